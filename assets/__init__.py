@@ -1,0 +1,1 @@
+"""Starter models with their cards, and the presets. Data only."""

@@ -1,0 +1,1 @@
+"""From corpus arguments to documents, and from documents to token ids."""

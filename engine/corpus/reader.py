@@ -1,0 +1,201 @@
+"""Hands each corpus to its source, and cleans what comes back."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+from ...plugins import (
+    Document,
+    Event,
+    Input,
+    Notice,
+    Reading,
+    ReadOptions,
+    Skipped,
+    Source,
+    UserError,
+)
+from ...plugins.cleaning import breaks_to_newlines, clean
+from ...plugins.events import Job
+from ...plugins.options import parse_spec
+from ...plugins.registry import BUILT_IN, registry
+from ..files import cache_folder
+from ..limits import DOCUMENT_CHARACTERS
+from .labels import Labels
+
+Corpus = str | PathLike[str] | Sequence[str | PathLike[str]]
+DEEPEST_NESTING = 8
+
+
+class Reader:
+    """One pass over some corpora. Iterating gives pieces of documents, and events."""
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        options: ReadOptions | None = None,
+        split: Literal["train", "test"] = "train",
+        *,
+        keep_blank: bool = False,
+    ) -> None:
+        self.locations = locations(corpus)
+        self.options = options or ReadOptions()
+        self.split: Literal["train", "test"] = split
+        self.keep_blank = keep_blank
+        self.labels = Labels(self.options.label_map)
+        self.skipped: Counter[str] = Counter()
+        self._examples: dict[str, str] = {}
+        self._failed_sources: set[str] = set()
+
+    def __iter__(self) -> Iterator[Document | Event]:
+        for location in self.locations:
+            item = Input(
+                expand_home(location),
+                without_secrets(location),
+                self.options,
+                self.split,
+                cache_folder() / "downloads",
+                self._dispatch,
+            )
+            yield from self._documents(item)
+        if self.skipped:
+            yield Notice(f"Skipped {self._describe_skipped()}.")
+
+    def _documents(self, item: Input) -> Iterator[Document | Event]:
+        any_text = started = False
+        for found in self._dispatch(item):
+            if not isinstance(found, Document):
+                if isinstance(found, Skipped):
+                    self._skip(found)
+                else:
+                    yield found
+                continue
+            text, label = found.text, found.label
+            if len(text) > DOCUMENT_CHARACTERS:
+                raise UserError(
+                    f"{item.name} has a row or line of over {DOCUMENT_CHARACTERS:,} characters. "
+                    "Split it, or read it as plain text with --documents file."
+                )
+            if label is not None:
+                text = breaks_to_newlines(text)
+                if self.labels.drops(label) and not self.keep_blank:
+                    self._skip(Skipped("dropped by --label-map"))
+                    continue
+                label = self.labels.spell(label)
+            continues = started and found.continues
+            started = continues or self.keep_blank or bool(text and not text.isspace())
+            if started:
+                any_text = True
+                yield Document(clean(text), label, continues)
+            else:
+                self._skip(Skipped("blank"))
+        if not any_text:
+            skipped = f" Skipped {self._describe_skipped()}." if self._examples else ""
+            raise UserError(f"There is no text in {item.name}.{skipped or ' Give a file with text.'}")
+
+    def _dispatch(self, item: Input) -> Reading:
+        if item.depth > DEEPEST_NESTING:
+            raise UserError(f"{item.name} is nested too deeply. Unpack it first.")
+        try:
+            source = yield from self._choose(item)
+            yield from source.read(item)
+        except UnicodeError:
+            raise UserError(
+                f"{item.name} is not {item.encoding} throughout. Name its encoding with --encoding."
+            ) from None
+
+    def _choose(self, item: Input) -> Job[Source]:
+        named = self.options.source
+        wanted = registry().find("source", parse_spec(named)[0]) if named else None
+        if named and wanted and wanted.factory.container and item.depth == 0:
+            return registry().create("source", named)
+        forced = wanted is not None and not wanted.factory.container
+        entries = registry().working("source").values()
+        for entry in sorted(entries, key=lambda entry: entry.package == BUILT_IN):
+            if entry.name in self._failed_sources:
+                continue
+            if forced and not entry.factory.container and entry is not wanted:
+                continue
+            try:
+                if entry.factory.claims(item):
+                    spec = named if named and entry is wanted else entry.name
+                    return registry().create("source", spec)
+            except Exception as error:
+                if entry.package == BUILT_IN or isinstance(error, UserError | UnicodeError):
+                    raise
+                self._failed_sources.add(entry.name)
+                yield Notice(f"The source {entry.name} of {entry.package} failed: {error!r}")
+        if named and forced and (item.is_file or wanted and wanted.package != BUILT_IN):
+            return registry().create("source", named)
+        if item.is_file:
+            raise UserError(
+                f"{item.name} is not text, nor a format that rnnchat reads. "
+                "`rnnchat plugins` lists the sources."
+            )
+        raise UserError(f"There is no file, folder or named corpus '{item.name}'. Check the path.")
+
+    def _skip(self, skipped: Skipped) -> None:
+        self.skipped[skipped.reason] += 1
+        if skipped.example:
+            self._examples.setdefault(skipped.reason, skipped.example)
+
+    def _describe_skipped(self) -> str:
+        return ", ".join(
+            f"{count:,} {reason}"
+            + (f" (first: {self._examples[reason]})" if reason in self._examples else "")
+            for reason, count in self.skipped.items()
+        )
+
+
+def whole_documents(found: Iterable[Document | Event]) -> Iterator[Document | Event]:
+    """The same, with each document's pieces joined."""
+    held: list[Document] = []
+
+    def joined() -> Document:
+        if len(held) == 1:
+            return held[0]
+        return Document("".join(piece.text for piece in held), held[0].label)
+
+    for piece in found:
+        if not isinstance(piece, Document):
+            yield piece
+        elif piece.continues or not held:
+            held.append(piece)
+        else:
+            yield joined()
+            held = [piece]
+    if held:
+        yield joined()
+
+
+def read_corpus(corpus: Corpus, options: ReadOptions | None = None) -> Iterator[Document]:
+    """The documents of a corpus, exactly as training would see them."""
+    found = whole_documents(Reader(corpus, options))
+    return (document for document in found if isinstance(document, Document))
+
+
+def locations(corpus: Corpus) -> list[str]:
+    return [fspath(one) for one in ([corpus] if isinstance(corpus, str | PathLike) else corpus)]
+
+
+def expand_home(location: str) -> str:
+    """The chat has no shell to do it."""
+    return str(Path(location).expanduser()) if location.startswith(("~/", "~\\")) else location
+
+
+def without_secrets(location: str) -> str:
+    """A URL without its password and query, which may hold a key."""
+    if "://" not in location:
+        return location
+    url = urlsplit(location)
+    return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
+
+
+def short_name(location: str) -> str:
+    """What a shared model file may say of where its text came from."""
+    if location == "-":
+        return "stdin"
+    return Path(without_secrets(location).replace("\\", "/")).absolute().name

@@ -1,0 +1,1 @@
+"""Using a language model: all on NumPy arrays, above any runtime."""

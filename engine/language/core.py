@@ -1,0 +1,98 @@
+"""A language model's parts, and reading text into it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...plugins import Ids, Logits, Notice
+from ...plugins.cleaning import clean
+from ..limits import check_prompt
+from ..record import Record
+from ..runtimes.protocol import Runtime, State
+from ..runtimes.replay import Replay
+from ..vocabulary import Vocabulary
+from .pieces import Pieces
+
+LOGITS_PER_RUN = 1 << 21
+STEPS_PER_RUN = 4096
+
+
+@dataclass(frozen=True)
+class Memory:
+    """A model's place in a text: its last token, and the state from before that token."""
+
+    state: State
+    last: int
+    last_text: str = ""
+    """Empty at the start of a text."""
+
+
+class Core:
+    def __init__(self, record: Record, runtime: Runtime) -> None:
+        self.record = record
+        context = record.architecture.context
+        self.runtime = Replay(runtime, context) if context else runtime
+        self.vocabulary = Vocabulary.of(record)
+        self.tokenizer = self.vocabulary.tokenizer
+        self._pieces: dict[bool, Pieces] = {}
+        self._pieces_after: dict[str, Pieces] = {}
+
+    @cached_property
+    def beginning(self) -> Memory:
+        """An imported model may have no start token; a line break is the nearest thing."""
+        start = self.record.special.start
+        first = self.vocabulary.index.get("\n", 0) if start is None else start
+        return Memory(self.runtime.zero_state(1), first)
+
+    def prepare(self, text: str) -> str:
+        check_prompt(text)
+        return self.tokenizer.normalize(clean(text))
+
+    def read(self, text: str, memory: Memory | None = None) -> Memory:
+        """The memory after prepared `text`."""
+        tokens = self.tokenizer.split(text)
+        ids = self.vocabulary.encode(tokens)
+        memory = memory or self.beginning
+        if not len(ids):
+            return memory
+        if memory is not self.beginning or self.record.special.start is not None:
+            ids = np.concatenate([[memory.last], ids])
+        state = memory.state
+        for _, after in self.run_in_chunks(ids[:-1, None], state):
+            state = after
+        return Memory(state, int(ids[-1]), tokens[-1])
+
+    def run_in_chunks(self, tokens: Ids, state: State) -> Iterator[tuple[Logits, State]]:
+        """Runs any length of time in bounded memory."""
+        per_step = tokens.shape[1] * len(self.vocabulary)
+        steps = max(1, min(LOGITS_PER_RUN // per_step, STEPS_PER_RUN // tokens.shape[1]))
+        for at in range(0, len(tokens), steps):
+            logits, state = self.runtime.run(np.ascontiguousarray(tokens[at : at + steps]), state)
+            yield logits, state
+
+    def pieces_after(self, token: str) -> Pieces:
+        """What each token adds to the text when it follows `token`."""
+        if token not in self._pieces_after:
+            join, before = self.tokenizer.join, [token] if token else []
+            # Tokens that space a following word alike are taken to space everything alike.
+            spaced = join([*before, "a"]) != join(before) + "a"
+            if spaced not in self._pieces:
+                self._pieces[spaced] = Pieces(self.vocabulary, ["a"] if spaced else [])
+            self._pieces_after[token] = self._pieces[spaced]
+        return self._pieces_after[token]
+
+    def notices(self, text: str) -> list[Notice]:
+        """About the parts of prepared `text` that the model has never seen."""
+        unknown = list(dict.fromkeys(self.vocabulary.unknown(self.tokenizer.split(text))))
+        if not unknown:
+            return []
+        shown = ", ".join(repr(token.strip(" ") or token) for token in unknown[:8])
+        more = f" and {len(unknown) - 8:,} more" if len(unknown) > 8 else ""
+        return [Notice(f"The model has never seen {shown}{more}.")]
+
+
+def has_word(text: str) -> bool:
+    return re.search(r"[^\W_]", text) is not None

@@ -1,0 +1,50 @@
+"""The text that each token adds in one kind of place."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..vocabulary import Vocabulary
+
+APOSTROPHES = ("'", "’")
+
+
+class Pieces:
+    """Special tokens add nothing."""
+
+    def __init__(self, vocabulary: Vocabulary, before: list[str]) -> None:
+        join = vocabulary.tokenizer.join
+        skip = len(join(before))
+        self.texts = [join([*before, token])[skip:] for token in vocabulary.tokens]
+        for id in vocabulary.special.ids:
+            self.texts[id] = ""
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {text: id for id, text in enumerate(self.texts) if text}
+
+    @cached_property
+    def extends_word(self) -> NDArray[np.bool_]:
+        return np.array([t[:1].isalnum() or t.startswith(APOSTROPHES) for t in self.texts])
+
+    @cached_property
+    def ends_word(self) -> NDArray[np.float32]:
+        return (~self.extends_word).astype(np.float32)
+
+    @cached_property
+    def leads_to_word(self) -> NDArray[np.bool_]:
+        spaced = np.array([t.isspace() or t.lstrip()[:1].isalnum() for t in self.texts])
+        return spaced | self.extends_word
+
+    @cached_property
+    def _array(self) -> np.ndarray:
+        return np.array(self.texts, np.dtypes.StringDType())
+
+    def starting_with(self, text: str) -> NDArray[np.bool_]:
+        return np.strings.startswith(self._array, text)
+
+    def spelling(self, text: str) -> list[int]:
+        """The tokens that add `text`, or a start of it."""
+        starts = (text[:end] for end in range(1, len(text) + 1))
+        return [self.ids[start] for start in starts if start in self.ids]

@@ -1,0 +1,120 @@
+"""Opens a model on the runtime and device that suit it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field
+
+from ..plugins import Notice, UserError
+from ..plugins.events import Job
+from ..plugins.options import Options
+from . import store
+from .devices import Device, nvidia_cards
+from .jobs import finish
+from .language.model import LanguageModel
+from .modelfile import ModelFile
+from .record import TASK_NAMES, Record, Task
+
+if TYPE_CHECKING:
+    from .runtimes.onnx_session import Session
+
+# Below these sizes, starting CUDA and launching its kernels takes longer than the CPU's work.
+GPU_BYTES_FOR_STEPS = 32 << 20
+GPU_BYTES_FOR_BULK = 4 << 20
+
+Model = LanguageModel
+
+
+class Placement(Options):
+    """Where a model runs."""
+
+    runtime: Literal["auto", "onnx", "torch"] = Field(
+        default="auto", description="What runs the model. auto is ONNX Runtime."
+    )
+    device: Device = Field(default="auto", description="auto takes a GPU where it is faster.")
+
+
+def load(model: str | Path | None = None, placement: Placement | None = None) -> LanguageModel:
+    """A language model by name or path. By default the newest trained one, or else a starter."""
+    path = store.default("lm") if model is None else store.find(model)
+    return finish(loading(path, placement, "lm"))
+
+
+def loading(
+    path: Path, placement: Placement | None = None, task: Task | None = None, bulk: bool = False
+) -> Job[Model]:
+    """`bulk` says that a whole corpus will go through the model, not single steps."""
+    placement = placement or Placement()
+    if placement.runtime == "torch" or (placement.device == "mps" and placement.runtime == "auto"):
+        return (yield from _on_torch(path, placement.device, task, bulk))
+    if placement.device == "mps":
+        raise UserError("ONNX Runtime has no MPS provider. Use --runtime torch or --device cpu.")
+    from .runtimes.onnx_language import OnnxRuntime
+
+    record, session = yield from _session(path, placement.device, bulk)
+    _check_task(path, record, task)
+    return LanguageModel(path, record, OnnxRuntime(record, session))
+
+
+def is_export(path: Path) -> bool:
+    return path.suffix.lower() == ".onnx"
+
+
+def read_record(path: Path) -> Record:
+    if is_export(path):
+        return finish(_session(path, "cpu", False))[0]
+    return ModelFile.open(path).record
+
+
+def open_weights(model: str | Path, purpose: str) -> ModelFile:
+    path = store.find(model)
+    if is_export(path):
+        raise UserError(f"{purpose} needs the .safetensors model, and {path.name} is an export.")
+    return ModelFile.open(path)
+
+
+def _session(path: Path, device: Device, bulk: bool) -> Job[tuple[Record, "Session"]]:
+    from .runtimes.onnx_session import CudaUnavailable, Session, cached_graph, open_export
+
+    file = None if is_export(path) else ModelFile.open(path)
+
+    def start(cuda: bool) -> tuple[Record, Session]:
+        if file:
+            return file.record, Session(cached_graph(file), cuda)
+        session = open_export(path, cuda)
+        return Record.parse(session.metadata, path.name), session
+
+    if device == "auto" and _gpu_pays(path, bulk) and nvidia_cards():
+        try:
+            return start(cuda=True)
+        except CudaUnavailable as problem:
+            yield Notice(f"Using the CPU. {problem}")
+    return start(cuda=device == "cuda")
+
+
+def _on_torch(path: Path, device: Device, task: Task | None, bulk: bool) -> Job[Model]:
+    file = open_weights(path, "The torch runtime")
+    record = file.record
+    _check_task(path, record, task)
+    from .networks.language import LanguageNetwork
+    from .runtimes.torch_device import torch_device
+    from .runtimes.torch_language import TorchRuntime
+
+    chosen = yield from torch_device(
+        "cpu" if device == "auto" and not _gpu_pays(path, bulk) else device
+    )
+    network = LanguageNetwork(record.architecture, len(record.vocabulary))
+    network.load(file.weights())
+    return LanguageModel(path, record, TorchRuntime(network.to(chosen)))
+
+
+def _gpu_pays(path: Path, bulk: bool) -> bool:
+    return path.stat().st_size >= (GPU_BYTES_FOR_BULK if bulk else GPU_BYTES_FOR_STEPS)
+
+
+def _check_task(path: Path, record: Record, task: Task | None) -> None:
+    if task not in (None, record.task):
+        raise UserError(
+            f"{path.stem} is a {TASK_NAMES[record.task]}, and this needs a {TASK_NAMES[task]}. "
+            "Choose one from `rnnchat models` with -m."
+        )

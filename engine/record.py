@@ -1,0 +1,100 @@
+"""Everything about a model but its weights. Model files and exports carry it as JSON."""
+
+import json
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from ..plugins import UserError
+
+FORMAT_VERSION = 1
+METADATA_KEY = "rnnchat"
+
+Task = Literal["lm", "classify"]
+Cell = Literal["lstm", "gru", "rnn"]
+TASK_NAMES: dict[Task, str] = {"lm": "language model", "classify": "classifier"}
+GATES: dict[Cell, int] = {"lstm": 4, "gru": 3, "rnn": 1}
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Architecture(Part):
+    """The shape of the network."""
+
+    cell: Cell
+    layers: int = Field(ge=0)
+    """Zero in a classifier that only averages its embeddings."""
+    hidden: int = Field(ge=1)
+    embedding_size: int = Field(ge=0)
+    """Zero for one-hot input."""
+    nonlinearity: Literal["tanh", "relu"] = "tanh"
+    tied: bool = False
+    """The output layer reuses the embeddings, after a projection to their size."""
+    context: int | None = Field(default=None, ge=1)
+    """Predict from this many last tokens and a fresh state, instead of a carried state."""
+
+
+class TokenizerRecord(Part):
+    name: str
+    package: str = "rnnchat"
+    options: dict[str, Any] = {}
+    state: Any = None
+
+
+class Special(Part):
+    """The ids that stand for no text. An imported model may lack any of them."""
+
+    unknown: int | None = 0
+    start: int | None = 1
+    end: int | None = 2
+    other: list[int] = []
+
+    @property
+    def ids(self) -> list[int]:
+        return [id for id in (self.unknown, self.start, self.end, *self.other) if id is not None]
+
+
+class Record(Part):
+    format_version: int = FORMAT_VERSION
+    task: Task
+    architecture: Architecture
+    tokenizer: TokenizerRecord
+    vocabulary: list[str] = Field(min_length=1)
+    special: Special = Special()
+    ends: bool = False
+    """Whether it learned from several documents, and so knows when one ends."""
+    dialogue: Literal["play", "chat"] | None = None
+    """How its text marks speakers: on a line above their words, or before them."""
+    labels: list[str] = []
+    credits: list[str] = []
+    """Whose data it learned from and on what terms. Models made from it inherit these."""
+    training: dict[str, Any] = {}
+
+    @model_validator(mode="after")
+    def _special_ids_exist(self) -> Self:
+        if not all(0 <= id < len(self.vocabulary) for id in self.special.ids):
+            raise ValueError("a special id lies outside the vocabulary")
+        return self
+
+    @classmethod
+    def parse(cls, metadata: dict[str, str] | None, name: str) -> Self:
+        if not metadata or METADATA_KEY not in metadata:
+            raise UserError(
+                f"{name} was not made by rnnchat. `rnnchat import` converts PyTorch weights."
+            )
+        try:
+            fields = json.loads(metadata[METADATA_KEY])
+            if fields["format_version"] > FORMAT_VERSION:
+                raise UserError(
+                    f"{name} has format version {fields['format_version']}, newer than this "
+                    f"rnnchat reads ({FORMAT_VERSION}). Upgrade rnnchat."
+                )
+            return cls.model_validate(fields)
+        except (ValidationError, ValueError, KeyError, TypeError):
+            raise damaged(name, "its description is unreadable") from None
+
+
+def damaged(name: str, cause: str) -> UserError:
+    return UserError(f"{name} is damaged or not a model ({cause}). Copy or train it again.")

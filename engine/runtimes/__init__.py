@@ -1,0 +1,1 @@
+"""ONNX Runtime and torch behind one protocol."""

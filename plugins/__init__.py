@@ -1,0 +1,33 @@
+"""Everything a plugin author imports."""
+
+from .context import Context, Model
+from .errors import UserError
+from .events import Event, Notice, Progress, Result, Text
+from .hookspecs import hookimpl
+from .sampler import Ids, Logits, Sampler, softmax
+from .source import Document, Input, Reading, ReadOptions, Skipped, Source
+from .tokenizer import Decoder, Tokenizer
+
+__all__ = [
+    "Context",
+    "Decoder",
+    "Document",
+    "Event",
+    "Ids",
+    "Input",
+    "Logits",
+    "Model",
+    "Notice",
+    "Progress",
+    "ReadOptions",
+    "Reading",
+    "Result",
+    "Sampler",
+    "Skipped",
+    "Source",
+    "Text",
+    "Tokenizer",
+    "UserError",
+    "hookimpl",
+    "softmax",
+]

@@ -1,0 +1,17 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Iterable
+
+
+class UserError(Exception):
+    """A mistake in a call or an input. Its message names the cause and the cure."""
+
+
+def suggest(typed: str, choices: Iterable[str]) -> str:
+    """The cure for a name that matched nothing: the nearest choice, or else all of them."""
+    from difflib import get_close_matches
+
+    names = sorted(choices)
+    if nearest := get_close_matches(typed.lower(), names, n=1):
+        return f"Did you mean {nearest[0]}?"
+    return f"Choose from: {', '.join(names)}." if names else "There are none."

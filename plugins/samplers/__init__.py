@@ -1,0 +1,13 @@
+"""The built-in samplers."""
+
+from ..hookspecs import hookimpl
+from ..sampler import Sampler
+from .min_p import MinP
+from .temperature import Temperature
+from .top_k import TopK
+from .top_p import TopP
+
+
+@hookimpl
+def rnnchat_samplers() -> list[type[Sampler]]:
+    return [Temperature, TopK, TopP, MinP]
