@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..modelfile import Weights
 from ..record import Architecture
 from .base import Dropout, Network, State, drop, recurrent, run_recurrent
 
@@ -49,3 +50,12 @@ class LanguageNetwork(Network):
 
     def logits(self, features: Tensor) -> Tensor:
         return functional.linear(features, self.output_weight, self.output_bias)
+
+    @torch.no_grad()
+    def grow_from(self, weights: Weights, old_size: int) -> None:
+        """Take a trained model's weights. Tokens that are new start out as its rarest ones."""
+        self.load(weights)
+        rare = self.output_bias[:old_size].argsort()[: max(1, old_size // 10)]
+        for name, table in self.named_parameters():
+            if name.startswith(("embedding.", "head.")):
+                table[old_size:] = table[rare].mean(dim=0)

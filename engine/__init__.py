@@ -1,0 +1,39 @@
+"""rnnchat from Python: a handful of functions and classes that do what the commands do."""
+
+from ..plugins import Document, ReadOptions, UserError
+from .corpus.reader import read_corpus
+from .language.evaluation import Evaluation
+from .language.model import LanguageModel, Sample
+from .language.sampling import Sampling
+from .language.scoring import Score
+from .language.search import Prediction
+from .loading import Placement, load
+from .store import delete as delete_model
+from .store import rename as rename_model
+from .summary import Summary, list_models, summarize
+from .training.api import train
+from .training.events import Trained
+from .training.settings import TrainSettings
+
+__all__ = [
+    "Document",
+    "Evaluation",
+    "LanguageModel",
+    "Placement",
+    "Prediction",
+    "ReadOptions",
+    "Sample",
+    "Sampling",
+    "Score",
+    "Summary",
+    "TrainSettings",
+    "Trained",
+    "UserError",
+    "delete_model",
+    "list_models",
+    "load",
+    "read_corpus",
+    "rename_model",
+    "summarize",
+    "train",
+]

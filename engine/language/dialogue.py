@@ -1,0 +1,23 @@
+"""Text in which people take turns: a play, or an exported chat."""
+
+import re
+from typing import Literal
+
+Dialogue = Literal["play", "chat"]
+
+SPEAKER = r"[^\W\d_][^\n:.,!?\"“]{0,30}"
+TURN: dict[Dialogue, re.Pattern[str]] = {
+    "play": re.compile(rf"(?:\A|\n\n)({SPEAKER}):\n"),
+    "chat": re.compile(rf"(?m)^({SPEAKER}): "),
+}
+
+
+def detect_dialogue(texts: list[str]) -> Dialogue | None:
+    """Most paragraphs, or most lines, open with a name, and the names come back."""
+    text = "\n\n".join(texts)
+    units = {"play": re.findall(r"\n\n+", text), "chat": re.findall(r"\n+", text)}
+    for kind, turn in TURN.items():
+        speakers = turn.findall(text)
+        if len(speakers) > len(units[kind]) / 2 and 2 <= len(set(speakers)) <= len(speakers) / 3:
+            return kind
+    return None

@@ -1,0 +1,104 @@
+"""What there is to say about a model without running it."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..plugins import Event, Notice, UserError
+from ..plugins.events import Job
+from . import store
+from .files import data_folder
+from .jobs import finish
+from .loading import read_record
+from .modelfile import count_parameters
+from .record import Record
+from .shapes import weight_shapes
+
+
+@dataclass(frozen=True)
+class Tensor:
+    name: str
+    shape: list[int]
+    parameters: int
+
+
+@dataclass(frozen=True)
+class Summary(Event):
+    name: str
+    task: str
+    description: str
+    cell: str
+    layers: int
+    hidden: int
+    embedding_size: int
+    vocabulary_size: int
+    tokenizer: str
+    parameters: int
+    path: str
+    bytes: int
+    starter: bool
+    context: int | None
+    labels: list[str]
+    credits: list[str]
+    training: dict[str, Any]
+    tensors: list[Tensor]
+
+
+@dataclass(frozen=True)
+class Listing(Event):
+    """`--json` gives a line for each of `rows`."""
+
+    rows: list[Summary]
+
+
+def summarize(model: str | Path) -> Summary:
+    path = store.find(model)
+    record = read_record(path)
+    shape, shapes = record.architecture, weight_shapes(record)
+    return Summary(
+        name=path.stem,
+        task=record.task,
+        description=describe_model(record),
+        cell=shape.cell,
+        layers=shape.layers,
+        hidden=shape.hidden,
+        embedding_size=shape.embedding_size,
+        vocabulary_size=len(record.vocabulary),
+        tokenizer=record.tokenizer.name,
+        parameters=count_parameters(shapes),
+        path=str(path),
+        bytes=path.stat().st_size,
+        starter=store.is_starter(path),
+        context=shape.context,
+        labels=record.labels,
+        credits=record.credits,
+        training=record.training,
+        tensors=[Tensor(name, list(dims), math.prod(dims)) for name, dims in shapes.items()],
+    )
+
+
+def list_models() -> list[Summary]:
+    """Trained models, the newest first, then the starters."""
+    return finish(listing()).rows
+
+
+def listing() -> Job[Listing]:
+    rows = []
+    for path in store.trained_paths() + store.starter_paths():
+        try:
+            rows.append(summarize(path))
+        except UserError as error:
+            yield Notice(str(error))
+    for path in sorted((data_folder() / "checkpoints").glob("*.pt")):
+        yield Notice(f"'{path.stem}' is unfinished: `train --name {path.stem} --resume` goes on.")
+    return Listing(rows)
+
+
+def describe_model(record: Record) -> str:
+    shape = record.architecture
+    layers = f"{shape.cell.upper()} {shape.layers} × {shape.hidden}"
+    return (
+        f"{layers}, {len(record.vocabulary):,} {record.tokenizer.name} tokens, "
+        f"{count_parameters(weight_shapes(record)):,} parameters"
+    )

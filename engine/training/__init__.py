@@ -1,0 +1,1 @@
+"""Training. Only `settings` and `events` may be imported without paying for torch."""

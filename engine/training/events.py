@@ -1,0 +1,77 @@
+"""What a training run reports."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...plugins import Event
+
+
+@dataclass(frozen=True)
+class TrainingEvent(Event):
+    """News of a run that is still going."""
+
+
+@dataclass(frozen=True)
+class Planned(TrainingEvent):
+    """What was picked, before the first step."""
+
+    name: str
+    task: str
+    corpus: str
+    model: str
+    recipe: str
+    device: str
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Stepped(TrainingEvent):
+    stage: str
+    step: int
+    fraction: float
+    seconds: float
+    seconds_left: float
+    epoch: float
+    train_loss: float
+    tokens_per_second: float
+
+
+@dataclass(frozen=True)
+class Checked(TrainingEvent):
+    """A measure on held-out data, where there is any."""
+
+    stage: str
+    step: int
+    seconds: float
+    epoch: float
+    train_loss: float
+    train_accuracy: float | None
+    valid_loss: float | None
+    valid_accuracy: float | None
+
+
+@dataclass(frozen=True)
+class Previewed(TrainingEvent):
+    """What the model writes so far."""
+
+    prompt: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Trained(Event):
+    name: str
+    path: str
+    task: str
+    steps: int
+    seconds: float
+    epochs: float
+    train_loss: float
+    train_accuracy: float | None
+    valid_loss: float | None
+    valid_accuracy: float | None
+    parameters: int
+    ended: str
+    """Why: `budget`, `overfit`, `stopped` or `diverged`."""
+    resume: str | None = None
+    """The name under which a stopped run can go on."""

@@ -1,0 +1,95 @@
+"""The device that a run trains on, its precision and speed, and the other ranks."""
+
+import math
+import os
+import time
+from contextlib import AbstractContextManager
+from typing import Any, TypeVar
+
+import torch
+from torch import distributed, nn
+
+from ...plugins.events import Job
+from ..devices import Device
+from ..networks.base import recurrent, run_recurrent
+from ..record import GATES, Architecture, Cell
+from ..runtimes.torch_device import backend_of, torch_device
+
+T = TypeVar("T")
+
+
+class Machine:
+    """Under `torchrun`, one rank of several. The first rank leads: it decides, reports and saves."""
+
+    def __init__(self, device: torch.device) -> None:
+        self.ranks = int(os.environ.get("WORLD_SIZE", 1)) if "RANK" in os.environ else 1
+        self.rank = int(os.environ["RANK"]) if self.ranks > 1 else 0
+        if self.ranks > 1 and device.type == "cuda":
+            device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+            torch.cuda.set_device(device)
+        if self.ranks > 1 and not distributed.is_initialized():
+            nccl = device.type == "cuda" and distributed.is_nccl_available()
+            distributed.init_process_group("cpu:gloo,cuda:nccl" if nccl else "gloo")
+        self.device = device
+        self.cuda = device.type == "cuda"
+        self.bf16 = device.type == "cpu" and _has_native_bf16()
+
+    @classmethod
+    def start(cls, asked: Device) -> Job["Machine"]:
+        torch.set_flush_denormal(True)
+        return cls((yield from torch_device(asked)))
+
+    @property
+    def leads(self) -> bool:
+        return self.rank == 0
+
+    def describe(self) -> str:
+        precision = "fp16" if self.cuda else "bf16" if self.bf16 else "fp32"
+        threads = f", {torch.get_num_threads()} threads" if self.device.type == "cpu" else ""
+        ranks = f", {self.ranks} ranks" if self.ranks > 1 else ""
+        return f"{backend_of(self.device).provider}{threads}, {precision}{ranks}"
+
+    def autocast(self) -> AbstractContextManager[Any]:
+        """cuDNN's recurrent layers run in fp16 whatever is asked for, so ask for that."""
+        if self.cuda:
+            return torch.autocast("cuda", torch.float16)
+        return torch.autocast("cpu", torch.bfloat16, enabled=self.bf16)
+
+    def agree(self, value: T) -> T:
+        """The leader's `value`, on every rank."""
+        if self.ranks == 1:
+            return value
+        shared = [value]
+        distributed.broadcast_object_list(shared, device=torch.device("cpu"))
+        return shared[0]
+
+    def parallel(self, module: nn.Module) -> nn.Module:
+        if self.ranks == 1:
+            return module
+        return nn.parallel.DistributedDataParallel(module, broadcast_buffers=False)
+
+    def close(self) -> None:
+        if self.ranks > 1:
+            distributed.destroy_process_group()
+
+    def speed(self, cell: Cell) -> float:
+        """Recurrent weights times tokens that all ranks train in a second, from a short trial."""
+        hidden, rows = (1024, 256) if self.cuda else (192, 64)
+        shape = Architecture(cell=cell, layers=1, hidden=hidden, embedding_size=32)
+        rnn = recurrent(shape, 32, 0).to(self.device)
+        inputs = torch.ones(32, rows, 32, device=self.device)
+        quickest = math.inf
+        for _ in range(6):
+            started = time.perf_counter()
+            with self.autocast():
+                outputs, _ = run_recurrent(rnn, inputs, ())
+            outputs.float().mean().backward()
+            outputs[0, 0, 0].item()  # Waits for a GPU to finish.
+            quickest = min(quickest, time.perf_counter() - started)
+        work = GATES[cell] * hidden * (hidden + 32) * 32 * rows
+        return self.agree(self.ranks * work / quickest)
+
+
+def _has_native_bf16() -> bool:
+    capabilities = torch.cpu.get_capabilities()
+    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))

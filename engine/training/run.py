@@ -1,0 +1,236 @@
+"""One training run, from its arguments to the saved model."""
+
+import secrets
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from dataclasses import asdict
+from functools import partial
+from importlib import import_module, metadata
+from pathlib import Path
+
+import torch
+
+from ...plugins import Event, Notice, ReadOptions, UserError
+from ...plugins.events import Job
+from .. import store
+from ..corpus.reader import Reader, expand_home, short_name
+from ..corpus.spool import Spool
+from ..devices import Device
+from ..loading import open_weights
+from ..modelfile import ModelFile, count_parameters, save_model
+from ..record import TASK_NAMES
+from ..shapes import weight_shapes
+from ..summary import describe_model
+from .checkpoint import Run
+from .clock import Clock
+from .events import Planned, Trained
+from .language.task import LanguageTask
+from .loop import Trainer
+from .machine import Machine
+from .settings import TrainSettings, apply_preset
+from .task import Materials, Task, inherit_shape
+
+
+def run_training(
+    corpus: list[str],
+    settings: TrainSettings,
+    reading: ReadOptions,
+    name: str | None,
+    device: Device,
+    force: bool,
+    resume: bool,
+    stop: threading.Event,
+) -> Job[Trained | None]:
+    """Returns None on every rank but the first."""
+    with ExitStack() as stack:
+        machine = stack.enter_context(closing((yield from Machine.start(device))))
+        if resume:
+            if name is None:
+                raise UserError("--resume needs the run's --name. `rnnchat models` lists them.")
+            name = stack.enter_context(store.claim(name) if machine.leads else nullcontext(name))
+            run = machine.agree(Run.load(name) if machine.leads else None)
+            assert run is not None
+            run.check_unchanged(settings)
+            run.check_unchanged(reading)
+            run.corpus = list(map(_absolute, corpus)) or run.corpus
+        else:
+            run = _new_run(corpus, settings, reading, machine)
+            hint = short_name(corpus[0]).partition(".")[0]
+            claim = store.claim_new(name, hint, force) if machine.leads else nullcontext(hint)
+            name = stack.enter_context(claim)
+            run.replaces = store.model_path(name).exists()
+        task = yield from _prepare(run, corpus or run.corpus, machine, stack)
+        yield _planned(name, task, run, machine)
+        with _interrupt_sets(stop):
+            return (yield from _fit(name, task, run, machine, stop))
+
+
+def _new_run(corpus: list[str], settings: TrainSettings, reading: ReadOptions, on: Machine) -> Run:
+    if not corpus:
+        raise UserError("Name a corpus to train on: `rnnchat train FILE`.")
+    settings, reading = apply_preset(settings, reading)
+    if settings.preset and not settings.epochs and settings.time is None:
+        raise UserError(f"The preset {settings.preset} sets no epochs. Give --epochs or --time.")
+    paths = {"valid": settings.valid and _absolute(settings.valid)}
+    if settings.from_:
+        paths["from_"] = str(store.find(settings.from_).absolute())
+    seed = on.agree(secrets.randbits(31) if settings.seed is None else settings.seed)
+    return Run(list(map(_absolute, corpus)), settings.model_copy(update=paths), reading, seed)
+
+
+def _prepare(run: Run, corpus: list[str], machine: Machine, stack: ExitStack) -> Job[Task]:
+    settings, base, valid = run.settings, None, None
+    if settings.from_:
+        base = open_weights(settings.from_, "--from")
+        if base.record.task != "lm":
+            raise UserError(f"--from needs a language model, and {base.path.stem} is a classifier.")
+        settings = inherit_shape(settings, base)
+    spool = stack.enter_context(closing((yield from Spool.read(Reader(corpus, run.reading)))))
+    if settings.valid:
+        reader = Reader(settings.valid, run.reading, "test")
+        valid = stack.enter_context(closing((yield from Spool.read(reader))))
+    digests = [source.digest for source in (spool, valid, base) if source is not None]
+    if run.digests not in ([], digests) or machine.agree(digests) != digests:
+        raise UserError(
+            "The corpus (or the model of --from) has changed since this run began; its checkpoint "
+            "is intact. Resume with the original, or start over with --force."
+        )
+    run.digests = digests
+    torch.manual_seed(run.seed)
+    materials = Materials(spool, valid, base, settings, machine, run.seed, run.plan)
+    task = yield from LanguageTask.prepare(materials)
+    torch.manual_seed(run.seed + machine.rank)
+    run.plan = asdict(task.plan)
+    inherited = base.record.credits if base else []
+    credits = list(dict.fromkeys([*inherited, *task.record.credits, *settings.credit]))
+    task.record = task.record.model_copy(update={"credits": credits})
+    # The first optimiser step would import this, and spend a second of the budget on it.
+    import_module("torch._dynamo")
+    return task
+
+
+def _planned(name: str, task: Task, run: Run, machine: Machine) -> Planned:
+    plan, seconds = task.plan, run.settings.seconds
+    budget = f"{plan.epochs:g} epochs" if seconds is None else f"{seconds:g} s"
+    recipe = (
+        f"{budget}, batch {plan.batch_size}, {plan.optimizer} at {plan.lr:.2g}, "
+        f"dropout {plan.dropout:.2g}, weight decay {plan.weight_decay:.2g}"
+    )
+    kind, model = TASK_NAMES[task.record.task], describe_model(task.record)
+    return Planned(name, kind, task.description, model, recipe, machine.describe(), asdict(plan))
+
+
+def _fit(
+    name: str, task: Task, run: Run, machine: Machine, stop: threading.Event
+) -> Job[Trained | None]:
+    clock = Clock(run.settings.seconds, run.seconds)
+    if run.network:
+        task.network.load_state_dict(run.network)
+    failures: list[OSError] = []
+
+    def checkpoint(trainer: Trainer) -> Iterator[Event]:
+        run.seconds, run.trainer = clock.seconds, trainer.state_dict()
+        run.network = task.network.state_dict()
+        try:
+            if machine.leads:
+                run.save(name)
+        except OSError as error:
+            if not failures:
+                yield Notice(f"Training goes on without checkpoints: {error.strerror}.")
+            failures.append(error)
+
+    trainer = None
+    for number, stage in enumerate(task.stages()):
+        if number < run.stage:
+            continue
+        run.steps += trainer.at.step if trainer else 0
+        trainer = Trainer(stage, machine, clock)
+        if run.trainer and number == run.stage:
+            trainer.load_state_dict(run.trainer)
+        run.stage = number
+        yield from trainer.fit(stop, partial(checkpoint, trainer))
+        if trainer.at.ended == "stopped":
+            break
+    assert trainer is not None
+    return (yield from _save(name, task, run, trainer)) if machine.leads else None
+
+
+def _save(name: str, task: Task, run: Run, trainer: Trainer) -> Job[Trained]:
+    at, stage, settings = trainer.at, trainer.stage, run.settings
+    stage.eval()
+    with torch.no_grad():
+        measure = task.finish(trainer.keeper.best_measure if stage.validates else None)
+        train_accuracy = stage.train_accuracy()
+    figures = {
+        "steps": run.steps + at.step,
+        "epochs": stage.epoch,
+        "train_loss": at.loss,
+        "train_accuracy": train_accuracy,
+        "valid_loss": measure and measure.loss,
+        "valid_accuracy": measure and measure.accuracy,
+        "ended": at.ended,
+    }
+    training = figures | {
+        "seconds": trainer.clock.seconds,
+        "corpus": list(map(short_name, run.corpus)),
+        "corpus_digest": run.digests[0],
+        "from": settings.from_ and Path(settings.from_).stem,
+        "seed": run.seed,
+        "settings": run.plan,
+        "version": metadata.version("rnnchat"),
+    }
+    record = task.record.model_copy(update={"training": training})
+    stopped = at.ended == "stopped"
+    aside = run.replaces and at.ended in ("stopped", "diverged")
+    with store.claim_new(None, f"{name}-{at.ended}") if aside else nullcontext(name) as saved_as:
+        path = store.model_path(saved_as)
+        save_model(path, record, task.network.weights(), settings.half)
+    seconds = trainer.clock.seconds
+    if aside:
+        yield Notice(f"This run did not finish, so the old '{name}' stays.")
+    if not stopped:
+        store.checkpoint_path(name).unlink(missing_ok=True)
+    _build_graph_ahead(path)
+    return Trained(
+        name=saved_as,
+        path=str(path),
+        task=record.task,
+        seconds=seconds,
+        parameters=count_parameters(weight_shapes(record)),
+        resume=name if stopped else None,
+        **figures,
+    )
+
+
+def _build_graph_ahead(path: Path) -> None:
+    """So that the model's first use is as quick as every later one."""
+    from ..runtimes.onnx_session import cached_graph
+
+    with suppress(UserError):
+        cached_graph(ModelFile.open(path))
+
+
+@contextmanager
+def _interrupt_sets(stop: threading.Event) -> Iterator[None]:
+    """Ctrl+C ends the run between two steps, never in the middle of one or of a save."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    names = [name for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    before = {number: signal.getsignal(number) for number in map(signal.Signals.__getitem__, names)}
+    for number, handler in before.items():
+        if handler is not signal.SIG_IGN or number == signal.SIGINT:  # `nohup` means it.
+            signal.signal(number, lambda *_: stop.set())
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _absolute(location: str) -> str:
+    """A resumed run may start in another folder."""
+    path = Path(expand_home(location))
+    return str(path.absolute()) if location != "-" and path.exists() else location

@@ -1,0 +1,61 @@
+"""What the training loop needs from a task."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor, nn
+
+from .events import Previewed
+from .optimizers import Recipe
+
+
+@dataclass(frozen=True)
+class Measure:
+    loss: float
+    accuracy: float | None = None
+
+
+class Stage(nn.Module):
+    """One network to fit. Calling it gives the loss of the next batch."""
+
+    name: str
+    network: nn.Module
+    recipe: Recipe
+    epochs: float
+    """Passes after which it ends, even with time to spare."""
+    checks: int
+    """How many times to validate."""
+    chance: float
+    """The loss of a model that knows nothing."""
+    share: float = 1.0
+    """Of the time that is left when it starts."""
+    sparse: bool = False
+    """Its gradients touch few weights: it skips whatever would walk over all of them each step."""
+    validates: bool
+    tokens: int = 0
+    """How many it has trained on in this process."""
+
+    @property
+    def epoch(self) -> float:
+        """How many passes are done."""
+        raise NotImplementedError
+
+    def forward(self) -> Tensor:
+        raise NotImplementedError
+
+    def validate(self) -> Measure:
+        """The network's present weights on the held-out data."""
+        raise NotImplementedError
+
+    def train_accuracy(self) -> float | None:
+        return None
+
+    def preview(self) -> Previewed | None:
+        return None
+
+    def get_extra_state(self) -> Any:
+        """Its place in the data, for a checkpoint."""
+        raise NotImplementedError
+
+    def set_extra_state(self, state: Any) -> None:
+        raise NotImplementedError

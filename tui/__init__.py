@@ -1,0 +1,1 @@
+"""The commands, and their two faces: the CLI and the chat."""
