@@ -2,6 +2,10 @@
 
 from ..plugins import Document, ReadOptions, UserError
 from .corpus.reader import read_corpus
+from .doctor import diagnose
+from .export import Exported, export
+from .importing.convert import Imported, ImportSettings, import_model
+from .language.conversation import Conversation
 from .language.evaluation import Evaluation
 from .language.model import LanguageModel, Sample
 from .language.sampling import Sampling
@@ -16,7 +20,14 @@ from .training.events import Trained
 from .training.settings import TrainSettings
 
 __all__ = [
+    "Conversation",
     "Document",
+    "Exported",
+    "ImportSettings",
+    "Imported",
+    "diagnose",
+    "export",
+    "import_model",
     "Evaluation",
     "LanguageModel",
     "Placement",

@@ -49,10 +49,14 @@ def loading(
         return (yield from _on_torch(path, placement.device, task, bulk))
     if placement.device == "mps":
         raise UserError("ONNX Runtime has no MPS provider. Use --runtime torch or --device cpu.")
-    from .runtimes.onnx_language import OnnxRuntime
-
     record, session = yield from _session(path, placement.device, bulk)
     _check_task(path, record, task)
+    return on_session(path, record, session)
+
+
+def on_session(path: Path, record: Record, session: "Session") -> Model:
+    from .runtimes.onnx_language import OnnxRuntime
+
     return LanguageModel(path, record, OnnxRuntime(record, session))
 
 

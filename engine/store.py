@@ -74,11 +74,11 @@ def find(model: str | Path) -> Path:
     raise UserError(f"There is no model '{model}'. {suggest(str(model), named)}")
 
 
-def default(task: Task, text: str = "", *, for_words: bool = False) -> Path:
+def default(task: Task | None, text: str = "", *, for_words: bool = False) -> Path:
     """The newest trained model for `task`, or else the starter that suits `text`."""
     for path in trained_paths():
         try:
-            if ModelFile.open(path).record.task == task:
+            if task in (ModelFile.open(path).record.task, None):
                 return path
         except UserError:
             continue  # `models` reports a damaged file; it must not block the others.
@@ -90,7 +90,7 @@ def default(task: Task, text: str = "", *, for_words: bool = False) -> Path:
         name = language if korean or for_words else "shakespeare"
     path = assets() / "models" / f"{name}{SUFFIX}"
     if not path.exists():
-        raise UserError(f"There is no {TASK_NAMES[task]} yet. Make one with `rnnchat train FILE`.")
+        raise UserError(f"There is no {TASK_NAMES[task or 'lm']} yet. Make one with `rnnchat train FILE`.")
     return path
 
 
@@ -160,8 +160,7 @@ def rename(name: str, new_name: str, force: bool = False) -> Path:
 
 def delete(name: str) -> None:
     """Delete a trained model with its checkpoint, token cache and built graph."""
-    if not checkpoint_path(name).exists():
-        _own_path(name)
+    check_deletable(name)
     with claim(name):
         path = model_path(name)
         try:
@@ -173,6 +172,11 @@ def delete(name: str) -> None:
             cache.forget(file.record.training.get("corpus_digest") or file.digest)
         checkpoint_path(name).unlink(missing_ok=True)
         path.unlink(missing_ok=True)
+
+
+def check_deletable(name: str) -> None:
+    if not checkpoint_path(name).exists():
+        _own_path(name)
 
 
 def _own_path(name: str) -> Path:

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 T = TypeVar("T")
 
@@ -10,6 +10,9 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Event:
     """The base of all events. One of no more special kind is a result: it goes to stdout."""
+
+    visible: ClassVar[bool] = True
+    """False where people have already seen the same as streamed text."""
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,15 @@ class ReadOptions(Options):
     )
 
 
+def detect_encoding(path: Path) -> str | None:
+    """None for a binary file."""
+    import chardet
+
+    with path.open("rb") as file:
+        sample = file.read(min(path.stat().st_size, ENCODING_SAMPLE_BYTES))
+    return chardet.detect(sample, max_bytes=len(sample) + 1, prefer_superset=True)["encoding"]
+
+
 @dataclass(frozen=True)
 class Input:
     """One thing to read: a corpus argument, or a file that a source found inside one."""
@@ -89,15 +98,7 @@ class Input:
     @cached_property
     def encoding(self) -> str | None:
         """The text encoding of a file. None for a binary file, and for anything else."""
-        import chardet
-
-        if not self.is_file:
-            return None
-        if self.options.encoding:
-            return self.options.encoding
-        with self.path.open("rb") as file:
-            sample = file.read(min(self.path.stat().st_size, ENCODING_SAMPLE_BYTES))
-        return chardet.detect(sample, max_bytes=len(sample) + 1, prefer_superset=True)["encoding"]
+        return (self.options.encoding or detect_encoding(self.path)) if self.is_file else None
 
     @cached_property
     def head(self) -> str:

@@ -1,7 +1,7 @@
 """One generated sequence as text: decoded, and cut where it should end."""
 
 from bisect import bisect_left, bisect_right
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from .core import Core
 from .sampling import Sampling
@@ -14,6 +14,7 @@ class Continuation:
     def __init__(self, core: Core, previous: str, typed: int, sampling: Sampling) -> None:
         """`typed` characters of the first token are part of the prompt already."""
         self.tokens = 0
+        self.ended = False
         self.room = sampling.length
         """Characters that may still be added. Zero once it has ended."""
         self._tokens_left = MOST_TOKENS_PER_CHARACTER * sampling.length
@@ -43,9 +44,9 @@ class Continuation:
         if not self.room:
             return
         self._tokens_left -= len(ids)
-        ended = self._end in ids or self._tokens_left <= 0
-        if self._end in ids:
-            ids = ids[: ids.index(self._end)]
+        ends_document = self._end is not None and self._end in ids
+        ended = ends_document or self._tokens_left <= 0
+        ids = list(takewhile(lambda id: id != self._end, ids)) if ends_document else ids
         pieces = list(map(self._decoder.push, map(self._vocabulary.__getitem__, ids)))
         if self._typed and pieces:
             pieces[0], self._typed = pieces[0][self._typed :], 0
@@ -62,6 +63,7 @@ class Continuation:
             kept = min(found) - len(self._held)
             fitting = bisect_left(ends, kept) + 1 if kept > 0 else kept
             text, self.room = text[: min(found)], 0
+        self.ended = ends_document and not found and fitting == len(pieces)
         self.tokens = max(0, self.tokens + min(fitting, len(ids)))
 
         # What might yet turn out to be the start of a stop text waits.

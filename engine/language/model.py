@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
@@ -25,10 +26,13 @@ MOST_PREDICTIONS = 1000
 
 @dataclass(frozen=True)
 class Sample(Event):
+    visible: ClassVar[bool] = False
     prompt: str
     text: str
     """The continuation alone."""
     tokens: int
+    ended: bool
+    """Whether the model itself ended the document."""
 
 
 class LanguageModel:
@@ -68,7 +72,7 @@ class LanguageModel:
                     yield Text(row.take())
                     if row.room:
                         break
-                    yield Sample(prompt, row.text, row.tokens)
+                    yield Sample(prompt, row.text, row.tokens, row.ended)
                     shown += 1
 
     def next(

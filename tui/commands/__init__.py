@@ -1,0 +1,30 @@
+"""The built-in commands, registered like anyone else's."""
+
+import sys
+from functools import cache
+
+from ...plugins import hookimpl
+from ...plugins.registry import registry
+from ..command import Command, Function
+from .generate import next_, sample, score
+from .manage import cache_, doctor, models, plugins
+from .measure import eval_
+from .train import presets, train
+from .transfer import export, import_
+
+
+@hookimpl
+def rnnchat_commands() -> list[Function]:
+    using = [train, sample, next_, score, eval_]
+    return [*using, export, import_, models, presets, plugins, cache_, doctor]
+
+
+def commands(prefix: str = "rnnchat ") -> dict[str, Command]:
+    _register()
+    entries = registry().working("command")
+    return {name: Command(name, entry.factory, prefix) for name, entry in entries.items()}
+
+
+@cache
+def _register() -> None:
+    registry().add_built_in_commands(sys.modules[__name__])

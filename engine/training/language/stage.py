@@ -62,7 +62,7 @@ class LanguageStage(Stage):
 
     @property
     def epoch(self) -> float:
-        return round(self.batches.done, 9)
+        return round(float(self.batches.done), 9)
 
     def forward(self) -> Tensor:
         batch = next(self.batches)
@@ -73,7 +73,7 @@ class LanguageStage(Stage):
         )
         features, state = self.network(inputs, tuple(part * carried for part in self.state))
         self.state = tuple(part.detach() for part in state)
-        self.tokens += np.count_nonzero(batch.targets != IGNORED)
+        self.tokens += int((batch.targets != IGNORED).sum())
         return self.loss(self.language, features.flatten(0, 1), targets.flatten())
 
     def _start_some_lines(self, first_inputs: np.ndarray, fresh: np.ndarray) -> None:

@@ -1,0 +1,81 @@
+"""Writes a model as one ONNX file, and checks that file against the weights."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..plugins import Event, Progress, UserError
+from ..plugins.events import Job
+from .files import refuse_overwrite, write_atomically
+from .jobs import finish
+from .language.model import LanguageModel
+from .language.sampling import Sampling
+from .loading import Model, Placement, loading, on_session, open_weights
+
+TOLERANCE = 1e-3
+PROBE = Sampling(length=400, temperature=1, seed=0)
+
+
+@dataclass(frozen=True)
+class Exported(Event):
+    path: str
+    bytes: int
+    max_difference: float
+    """From the weights' own results on torch: in logits, or in a classifier's probabilities."""
+    int8: bool
+    loss_increase: float
+    """As a share of the loss, on text that the model wrote itself."""
+    credits: list[str]
+
+
+def export(
+    model: str | Path, output: str | Path | None = None, *, int8: bool = False, force: bool = False
+) -> Exported:
+    """Export a model given by name or path. The default output is `NAME.onnx`, here."""
+    return finish(exporting(model, output, int8, force))
+
+
+def exporting(model: str | Path, output: str | Path | None, int8: bool, force: bool) -> Job[Exported]:
+    file = open_weights(model, "export")
+    path = Path(output or f"{file.path.stem}{'-int8' * int8}.onnx").expanduser()
+    if path.suffix.lower() != ".onnx":
+        raise UserError(f"An export's name should end in .onnx, and {path} does not.")
+    refuse_overwrite(path, force)
+    yield Progress("Building the graph")
+    from .graphs.model import build_graph
+    from .runtimes.onnx_session import Session
+
+    graph = build_graph(file, int8)
+    exported = on_session(path, file.record, Session(graph))
+    yield Progress("Checking it against the weights")
+    original = yield from loading(file.path, Placement(runtime="torch", device="cpu"))
+    difference, loss_increase = _compare(original, exported)
+    if not (int8 or difference < TOLERANCE):
+        raise UserError(
+            f"The export differs from the weights by {difference:.2g}, so it was not written. "
+            "The model may be unstable: train it with a lower --lr."
+        )
+    write_atomically(path, graph)
+    return Exported(str(path), len(graph), difference, int8, loss_increase, file.record.credits)
+
+
+def _compare(original: Model, exported: Model) -> tuple[float, float]:
+    return _compare_language(original, exported)
+
+
+def _compare_language(original: LanguageModel, exported: LanguageModel) -> tuple[float, float]:
+    """A model file holds no text of its corpus, so the model writes the text to compare on."""
+    from .language.scoring import log_normalizer
+
+    core = original.core
+    ids = core.vocabulary.encode(core.vocabulary.split("\n".join(exported.samples("", PROBE, 8))))
+    tokens = np.resize(np.append(core.beginning.last, ids), (8, 48)).T.copy()
+    logits, other = (
+        model.core.runtime.run(tokens, model.core.runtime.zero_state(8))[0]
+        for model in (original, exported)
+    )
+    logs, other_logs = (x - log_normalizer(x)[..., None] for x in (logits, other))
+    # The expected loss over every next token is far steadier than the loss of the one drawn.
+    loss, other_loss = (float(-(np.exp(logs) * x).sum()) for x in (logs, other_logs))
+    return float(np.abs(logits - other).max()), max(0, other_loss - loss) / max(loss, 1e-9)

@@ -1,0 +1,1 @@
+"""Turning a tutorial's PyTorch weights into an rnnchat model."""

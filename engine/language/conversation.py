@@ -1,0 +1,108 @@
+"""Turns of talk with a model whose state carries from one to the next."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...plugins import Text
+from .core import Memory
+from .dialogue import SPEAKER
+from .model import LanguageModel
+from .sampling import Sampling
+from .scoring import Score
+from .search import Prediction
+
+AFTER_NAME = {"play": ":\n", "chat": ": "}
+AFTER_TURN = {"play": "\n\n", "chat": "\n"}
+NEUTRAL_SPEAKER = "YOU"
+
+
+@dataclass
+class Turn:
+    line: str
+    """What the user typed."""
+    before: Memory | None
+    prompt: str
+    """The line as the model read it."""
+    lead: str
+    """What the reply visibly goes on from: the line itself, or a speaker's name."""
+    reply: str = ""
+    tokens: int = 0
+    after: Memory | None = None
+
+
+class Conversation:
+    """A model of dialogue answers with one turn, as `speaker` if set. Any other continues the line."""
+
+    def __init__(self, model: LanguageModel, speaker: str | None = None) -> None:
+        self.model = model
+        self.speaker = speaker
+        self.turns: list[Turn] = []
+        self._dialogue = model.record.dialogue
+        self._user = self._likely_speaker()
+
+    @property
+    def memory(self) -> Memory | None:
+        return self.turns[-1].after if self.turns else None
+
+    def begin(self, line: str) -> Turn:
+        """Add a turn. `reply` then fills it."""
+        prompt = lead = line
+        if self._dialogue:
+            after_name, after_turn = AFTER_NAME[self._dialogue], AFTER_TURN[self._dialogue]
+            if re.fullmatch(rf"{SPEAKER}:\s*", line):
+                prompt = lead = line.rstrip().removesuffix(":") + after_name
+            else:
+                lead = self.speaker + after_name if self.speaker else ""
+                prompt = self._as_user(line) + after_turn + lead
+        self.turns.append(Turn(line, self.memory, prompt, lead, after=self.memory))
+        return self.turns[-1]
+
+    def reply(self, turn: Turn, sampling: Sampling | None = None) -> Iterator[Text]:
+        """Stream the reply. If the caller stops early, the model remembers what was shown."""
+        sampling = sampling or Sampling()
+        gap = AFTER_TURN[self._dialogue] if self._dialogue else "\n"
+        if self._dialogue:
+            sampling = sampling.model_copy(update={"stop": [*sampling.stop, gap]})
+        ended = False
+        try:
+            for event in self.model.stream(turn.prompt, sampling, after=turn.before):
+                if isinstance(event, Text):
+                    turn.reply += event.text
+                    yield event
+                else:
+                    turn.tokens, ended = event.tokens, event.ended
+        finally:
+            # A long reply's start no longer shows in the state, and reading it would delay Esc.
+            text = (turn.prompt + turn.reply)[-2000:].rstrip("\n") + gap
+            turn.after = None if ended else self.model.remember(text, turn.before)
+
+    def say(self, line: str, sampling: Sampling | None = None) -> str:
+        """The whole reply to `line`."""
+        return "".join(piece.text for piece in self.reply(self.begin(line), sampling))
+
+    def undo(self) -> Turn | None:
+        return self.turns.pop() if self.turns else None
+
+    def predict(self, typing: str, k: int) -> list[Prediction]:
+        """Next words for a line that is still being typed."""
+        return self.model.next(self._as_user(typing[-500:]), k, after=self.memory)
+
+    def inspect(self, turn: Turn, alternatives: int) -> Score:
+        """The probability of each token of a turn, with what else the model considered."""
+        text = turn.prompt + turn.reply
+        return self.model.score(text, alternatives=alternatives, after=turn.before)
+
+    def _as_user(self, line: str) -> str:
+        if not self._dialogue or re.match(rf"{SPEAKER}:\s", line):
+            return line
+        return self._user + AFTER_NAME[self._dialogue] + line
+
+    def _likely_speaker(self) -> str:
+        """The user speaks under a name that the model knows."""
+        if not self._dialogue:
+            return NEUTRAL_SPEAKER
+        naming = Sampling(length=40, temperature=0.5, seed=0, stop=["\n"])
+        lines = self.model.samples("." + AFTER_TURN[self._dialogue], naming, 8)
+        names = [found[1] for line in lines if (found := re.match(f"({SPEAKER}):", line))]
+        return names[0] if names else NEUTRAL_SPEAKER

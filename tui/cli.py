@@ -1,0 +1,99 @@
+"""The `rnnchat` program."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from importlib import metadata
+
+from ..engine import Placement
+from ..plugins import Event, Notice, Result, UserError
+from ..plugins.errors import suggest
+from ..plugins.registry import registry
+from .command import Command
+from .commands import commands
+from .commands.arguments import ModelName
+from .console import show
+from .failures import explain
+from .safety import printable
+from .session import Session
+
+INTERRUPTED, PIPE_CLOSED = 130, 141
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would write a redirected stream in a code page that lacks most scripts.
+            keeps = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=None if keeps else "utf-8", errors="backslashreplace")
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        command, rest = _choose(arguments)
+        call = command.call(rest, Session())
+        if command.name != "plugins":
+            show(_plugin_failures())
+        show(call.events, call.json)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes stdout once more as it exits, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except Exception as error:
+        print(f"Error: {printable(explain(error))}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _choose(arguments: list[str]) -> tuple[Command, list[str]]:
+    known = commands()
+    match arguments:
+        case ["help", name, *_] if name in known:
+            return known[name], ["--help"]
+        case ["--help" | "-h" | "help", *_]:
+            return Command("help", _overview), []
+        case ["--version" | "-V", *_]:
+            return Command("version", _version), []
+        case ["chat", *rest]:
+            return Command("chat", _chat), rest
+        case [name, *rest] if name in known:
+            return known[name], rest
+        case [name, *_] if not name.startswith("-"):
+            raise UserError(f"There is no command '{name}'. {suggest(name, known)}")
+        case _:
+            return Command("chat", _chat), arguments
+
+
+def _chat(*, model: ModelName = None, placement: Placement) -> Iterator[Event]:
+    """Talk to a model. Without a terminal, each line of standard input is one message."""
+    from .chat.start import start_chat
+
+    start_chat(model, placement)
+    yield from ()
+
+
+def _overview() -> Iterator[Event]:
+    lines = [
+        "Usage: rnnchat [-m MODEL]       open the chat",
+        "       rnnchat COMMAND [--help]",
+        "",
+        "Train a small recurrent model on your own text, talk to it, and ship it as one ONNX file.",
+        "",
+        "Commands (in the chat, with a / in front):",
+        *(f"  {name:<10}{command.summary}" for name, command in commands().items()),
+    ]
+    yield Result({}, "\n".join(lines))
+
+
+def _version() -> Iterator[Event]:
+    yield Result({}, f"rnnchat {metadata.version('rnnchat')}")
+
+
+def _plugin_failures() -> Iterator[Event]:
+    for entry in registry().entries:
+        if entry.error:
+            yield Notice(f"Skipped {entry.name} of the plugin {entry.package}: {entry.error}")

@@ -1,0 +1,72 @@
+"""sample, next and score."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+import typer
+
+from ...engine import Placement, Prediction, Sample, Sampling
+from ...plugins import Event, Text
+from ..session import Session
+from .arguments import ModelName
+
+Prompt = Annotated[str, typer.Argument(help="The text to go on from.", show_default=False)]
+
+
+@dataclass(frozen=True)
+class Predicted(Event):
+    prompt: str
+    predictions: list[Prediction]
+
+
+def sample(
+    prompt: Prompt = "",
+    *,
+    model: ModelName = None,
+    n: Annotated[int, typer.Option("-n", min=1, max=1_000_000, help="How many samples.")] = 1,
+    sampling: Sampling,
+    placement: Placement,
+    session: Session,
+) -> Iterator[Event]:
+    """Continue a prompt, or write from the start."""
+    # A shell makes a real line break hard to type.
+    stops = [form for stop in sampling.stop for form in {stop, stop.replace("\\n", "\n")}]
+    sampling = session.sampling(sampling.model_copy(update={"stop": stops}) if stops else sampling)
+    opened = yield from session.language_model(model, placement, prompt)
+    opening = prompt
+    for event in opened.stream(prompt, sampling, n):
+        if isinstance(event, Sample):
+            yield Text("\n")
+            yield event
+            is_item = opened.record.ends and len(event.text) < 80 and "\n" not in event.text
+            opening = prompt if is_item else "\n" + prompt
+        else:
+            yield Text(opening + event.text)
+            opening = ""
+
+
+def next_(
+    prompt: Prompt = "",
+    *,
+    model: ModelName = None,
+    k: Annotated[int, typer.Option("-k", help="How many predictions.")] = 10,
+    tokens: Annotated[bool, typer.Option("--tokens", help="Raw tokens, not whole words.")] = False,
+    placement: Placement,
+    session: Session,
+) -> Iterator[Event]:
+    """Show the likeliest next words. A half-typed word is completed."""
+    opened = yield from session.language_model(model, placement, prompt, for_words=True)
+    yield Predicted(prompt, opened.next(prompt, k, tokens=tokens))
+
+
+def score(
+    text: Annotated[str, typer.Argument(help="The text to score.")],
+    *,
+    model: ModelName = None,
+    placement: Placement,
+    session: Session,
+) -> Iterator[Event]:
+    """Show how much each token of a text surprises the model."""
+    opened = yield from session.language_model(model, placement, text, for_words=True)
+    yield opened.score(text)

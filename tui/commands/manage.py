@@ -1,0 +1,74 @@
+"""models, plugins, cache and doctor."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from ...engine import cache, diagnose, store, summarize
+from ...engine.files import cache_folder
+from ...engine.summary import listing
+from ...plugins import Event, Progress, Result, UserError
+from ...plugins.registry import registry
+from ..session import Session
+from ..table import Rows
+from .arguments import Force
+
+
+def models(
+    model: Annotated[str | None, typer.Argument(help="The model to summarise.")] = None,
+    *,
+    rename: Annotated[str | None, typer.Option(help="Give MODEL this name.")] = None,
+    delete: Annotated[bool, typer.Option("--delete", help="Delete MODEL.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Delete without asking.")] = False,
+    force: Force = False,
+    session: Session,
+) -> Iterator[Event]:
+    """List the models, or summarise, rename or delete one."""
+    if model is None:
+        if rename or delete:
+            raise UserError("Name the model: `models MODEL --rename NEW`, `models MODEL --delete`.")
+        yield (yield from listing())
+    elif rename is not None:
+        path = store.rename(model, rename, force)
+        yield Result({"name": path.stem, "path": str(path)}, f"Renamed {model} to {path.stem}.")
+    elif delete:
+        store.check_deletable(model)
+        deleted = yes or force or session.confirm(f"Delete {model}, its checkpoint and its cache?")
+        if deleted:
+            store.delete(model)
+        outcome = "Deleted" if deleted else "Kept"
+        yield Result({"name": model, "deleted": deleted}, f"{outcome} {model}.")
+    else:
+        yield summarize(model)
+
+
+def plugins() -> Iterator[Event]:
+    """List the sources, tokenizers, samplers and commands."""
+    yield Rows(
+        [
+            {"name": entry.name, "kind": entry.kind, "package": entry.package}
+            | ({"error": entry.error} if entry.error else {"summary": entry.summary})
+            for entry in sorted(registry().entries, key=lambda e: (bool(e.error), e.kind))
+        ]
+    )
+
+
+def cache_(
+    clear: Annotated[bool, typer.Option("--clear", help="Empty it. No model is lost.")] = False,
+) -> Iterator[Event]:
+    """Show or clear the cache of tokens, graphs and downloads."""
+    if clear:
+        cache.clear()
+    sizes = cache.sizes()
+    parts = ", ".join(f"{part} {size / 1e6:,.1f} MB" for part, size in sizes.items())
+    yield Result(
+        {"path": str(cache_folder()), "bytes": sum(sizes.values()), "limit": cache.limit(), **sizes},
+        f"{cache_folder()}\n{parts}; limit {cache.limit() / 1e9:g} GB",
+    )
+
+
+def doctor() -> Iterator[Event]:
+    """Show versions, and the device that each runtime really gets."""
+    yield Progress("Trying the runtimes")
+    yield diagnose()

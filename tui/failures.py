@@ -1,0 +1,35 @@
+"""Turns an exception into the line or two that a user sees."""
+
+import os
+
+import typer
+
+from ..plugins import UserError
+from ..plugins.registry import registry
+
+
+def explain(error: Exception) -> str:
+    if os.environ.get("RNNCHAT_DEBUG"):
+        raise error
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, typer.TyperException):
+        return f"{error.format_message()} See --help."
+    if blamed := registry().blame(error):
+        return blamed
+    if isinstance(error, OSError):
+        return _explain_os_error(error)
+    if isinstance(error, MemoryError) or "out of memory" in str(error).lower():
+        return "Out of memory. Use a smaller model, batch or input."
+    first_line = str(error).strip().partition("\n")[0]
+    return (
+        f"Unexpected {type(error).__name__}: {first_line}\n"
+        "This is a fault in rnnchat. RNNCHAT_DEBUG=1 shows where."
+    )
+
+
+def _explain_os_error(error: OSError) -> str:
+    cause = (error.strerror or str(error)) + (f": {error.filename}" if error.filename else "")
+    if isinstance(error, FileNotFoundError | IsADirectoryError):
+        return f"{cause}. Check the path."
+    return f"{cause}.\nrnnchat needs space and permission there; RNNCHAT_HOME moves what it stores."

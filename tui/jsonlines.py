@@ -1,0 +1,44 @@
+"""Events as lines of JSON, and a training run's lines as events again."""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import is_dataclass
+from typing import Any
+
+from ..engine.training.events import Trained, TrainingEvent
+from ..plugins import Event, Result
+from .safety import UNPRINTABLE
+
+
+def to_lines(event: Event, ascii_only: bool) -> Iterator[str]:
+    if isinstance(event, Result):
+        objects = [event.data]
+    elif isinstance(event, TrainingEvent | Trained):
+        objects = [{"event": type(event).__name__.lower(), **vars(event)}]
+    else:
+        objects = getattr(event, "rows", [event])
+    for value in objects:
+        line = json.dumps(_plain(value), ensure_ascii=ascii_only, default=str)
+        yield UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+
+
+def training_event(line: str) -> Event | None:
+    kinds = {kind.__name__.lower(): kind for kind in (*TrainingEvent.__subclasses__(), Trained)}
+    try:
+        values = json.loads(line)
+        return kinds[values.pop("event")](**values)
+    except (ValueError, KeyError, AttributeError, TypeError):
+        return None
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no NaN."""
+    if isinstance(value, str | int | None):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    fields = vars(value) if is_dataclass(value) else value
+    return {k: _plain(v) for k, v in fields.items()} if isinstance(fields, dict) else value

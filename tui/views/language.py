@@ -1,0 +1,66 @@
+"""Predictions, scores and evaluations."""
+
+from collections.abc import Sequence
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from ...engine import Evaluation, Prediction, Score
+from ..commands.generate import Predicted
+from ..safety import one_line
+from .base import bar, facts, percent, plain, view
+
+# The least probability of each look. Bold and underline carry it where there is no colour.
+SURPRISE = ((0.5, "green"), (0.1, "default"), (0.01, "bold yellow"), (0.0, "underline red"))
+LEGEND = ("over 50%", "over 10%", "over 1%", "under 1%")
+
+
+def surprise_style(probability: float) -> str:
+    return next(style for least, style in SURPRISE if probability >= least)
+
+
+def legend() -> Text:
+    keys = (Text(label, style) for label, (_, style) in zip(LEGEND, SURPRISE, strict=True))
+    return Text("  ").join(keys)
+
+
+def prediction_bars(predictions: Sequence[Prediction], lead: str, width: int) -> Table:
+    """Each prediction after `lead`, the dimmed end of the text that it would be appended to."""
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(no_wrap=True)
+    grid.add_column(no_wrap=True, min_width=width)
+    grid.add_column(justify="right", style="dim", min_width=5)
+    best = max((prediction.probability for prediction in predictions), default=1) or 1
+    for prediction in predictions:
+        shown = prediction.text.replace(" ", "·") if prediction.text.isspace() else prediction.text
+        text = Text.assemble((one_line(lead), "dim"), (one_line(shown), "bold"))
+        grid.add_row(text, bar(prediction.probability / best, width), percent(prediction.probability))
+    return grid
+
+
+@view.register
+def _(event: Predicted) -> RenderableType:
+    if not event.predictions:
+        return plain("The model expects no word here.", "dim")
+    lead = event.prompt if len(event.prompt) <= 16 else "…" + event.prompt[-15:]
+    return prediction_bars(event.predictions, lead, 16)
+
+
+@view.register
+def _(event: Score) -> RenderableType:
+    text = Text().join(plain(t.text, surprise_style(t.probability)) for t in event.tokens)
+    figures = f"{event.bits_per_char:.2f} bits per character, log probability "
+    return Group(text, legend(), plain(f"{figures}{event.log_probability:.2f}", "dim"))
+
+
+@view.register
+def _(event: Evaluation) -> RenderableType:
+    return facts(
+        [
+            ("loss", f"{event.loss:.4f} nats per token"),
+            ("perplexity", f"{event.perplexity:,.2f}"),
+            ("bits per character", f"{event.bits_per_char:.3f}"),
+            ("tokens", f"{event.tokens:,}, of which {event.unknown:,} unknown"),
+        ]
+    )
