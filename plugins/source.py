@@ -139,6 +139,9 @@ class Source:
     container: ClassVar[bool] = False
     """True if it only finds files for other sources, so that `--source` applies inside it."""
 
+    corpora: ClassVar[dict[str, str]] = {}
+    """Corpus names that it claims, each with a description. The chat completes them."""
+
     @classmethod
     def claims(cls, item: Input) -> bool:
         """Whether to read `item` without being named by `--source`."""

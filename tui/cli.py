@@ -7,14 +7,13 @@ from collections.abc import Iterator
 from importlib import metadata
 
 from ..engine import Placement
-from ..plugins import Event, Notice, Result, UserError
+from ..plugins import Event, Result, UserError
 from ..plugins.errors import suggest
-from ..plugins.registry import registry
 from .command import Command
 from .commands import commands
 from .commands.arguments import ModelName
 from .console import show
-from .failures import explain
+from .failures import explain, plugin_failures
 from .safety import printable
 from .session import Session
 
@@ -34,8 +33,8 @@ def run(arguments: list[str]) -> int:
     try:
         command, rest = _choose(arguments)
         call = command.call(rest, Session())
-        if command.name != "plugins":
-            show(_plugin_failures())
+        if command.name not in ("plugins", "chat"):
+            show(plugin_failures())
         show(call.events, call.json)
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -91,9 +90,3 @@ def _overview() -> Iterator[Event]:
 
 def _version() -> Iterator[Event]:
     yield Result({}, f"rnnchat {metadata.version('rnnchat')}")
-
-
-def _plugin_failures() -> Iterator[Event]:
-    for entry in registry().entries:
-        if entry.error:
-            yield Notice(f"Skipped {entry.name} of the plugin {entry.package}: {entry.error}")

@@ -18,7 +18,12 @@ if TYPE_CHECKING:
 def show(events: Iterable[Event], json: bool = False) -> None:
     with closing(Printer(json)) as printer:
         for event in events:
-            printer.print(event)
+            try:
+                printer.print(event)
+            except OSError:
+                # The terminal or the chat has gone. A training run must still save its model.
+                if not isinstance(event, TrainingEvent):
+                    raise
 
 
 class Printer:

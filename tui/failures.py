@@ -1,10 +1,11 @@
 """Turns an exception into the line or two that a user sees."""
 
 import os
+from collections.abc import Iterator
 
 import typer
 
-from ..plugins import UserError
+from ..plugins import Event, Notice, UserError
 from ..plugins.registry import registry
 
 
@@ -33,3 +34,9 @@ def _explain_os_error(error: OSError) -> str:
     if isinstance(error, FileNotFoundError | IsADirectoryError):
         return f"{cause}. Check the path."
     return f"{cause}.\nrnnchat needs space and permission there; RNNCHAT_HOME moves what it stores."
+
+
+def plugin_failures() -> Iterator[Event]:
+    for entry in registry().entries:
+        if entry.error:
+            yield Notice(f"Skipped {entry.name} of the plugin {entry.package}: {entry.error}")

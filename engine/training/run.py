@@ -62,8 +62,8 @@ def run_training(
             name = stack.enter_context(claim)
             run.replaces = store.model_path(name).exists()
         task = yield from _prepare(run, corpus or run.corpus, machine, stack)
-        yield _planned(name, task, run, machine)
         with _interrupt_sets(stop):
+            yield _planned(name, task, run, machine)
             return (yield from _fit(name, task, run, machine, stop))
 
 

@@ -25,16 +25,21 @@ def legend() -> Text:
     return Text("  ").join(keys)
 
 
-def prediction_bars(predictions: Sequence[Prediction], lead: str, width: int) -> Table:
-    """Each prediction after `lead`, the dimmed end of the text that it would be appended to."""
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column(no_wrap=True)
+def prediction_bars(predictions: Sequence[Prediction], lead: str, width: int, whole_lead: bool = True) -> Table:
+    """Each prediction after `lead`, the dimmed end of the text that it would be appended to.
+
+    Without `whole_lead`, only a prediction that completes the lead shows it.
+    """
+    grid = Table.grid(padding=(0, 1), expand=not whole_lead)
+    grid.add_column(no_wrap=True, ratio=1)
     grid.add_column(no_wrap=True, min_width=width)
     grid.add_column(justify="right", style="dim", min_width=5)
     best = max((prediction.probability for prediction in predictions), default=1) or 1
     for prediction in predictions:
         shown = prediction.text.replace(" ", "·") if prediction.text.isspace() else prediction.text
-        text = Text.assemble((one_line(lead), "dim"), (one_line(shown), "bold"))
+        before = lead if whole_lead or not shown[:1].isspace() else ""
+        shown = shown if whole_lead else shown.lstrip(" ")
+        text = Text.assemble((one_line(before), "dim"), (one_line(shown), "bold"))
         grid.add_row(text, bar(prediction.probability / best, width), percent(prediction.probability))
     return grid
 

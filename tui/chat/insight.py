@@ -1,0 +1,78 @@
+"""The panel that shows what the model is thinking."""
+
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from rich.console import Group
+from textual.message import Message
+from textual.widgets import Static
+
+from ...engine import Conversation, Prediction
+from ...engine.language.scoring import TokenScore
+from ..safety import one_line
+from ..views.base import percent, plain
+from ..views.language import prediction_bars
+
+SHOWN = 8
+BAR_WIDTH = 6
+# While the model writes, more frequent predictions would only slow it down.
+SECONDS_BETWEEN_WHILE_WRITING = 0.25
+
+
+class Insight(Static):
+    """Predictions are made on a thread of their own, always for the latest text only."""
+
+    @dataclass
+    class Predicted(Message):
+        text: str
+        predictions: list[Prediction]
+
+    def __init__(self) -> None:
+        super().__init__(markup=False)
+        self.border_title = "next words"
+        self.text: str | None = None
+        self.predictions: list[Prediction] = []
+        self._wanted: tuple[Conversation, str, bool] | None = None
+        self._thread = ThreadPoolExecutor(1)
+        self._due = 0.0
+
+    def predict(self, conversation: Conversation | None, text: str, writing: bool = False) -> None:
+        """After what the user is typing, or with `writing`, after what the model has written."""
+        self._wanted = conversation and (conversation, text, writing)
+        if self._wanted:
+            self._thread.submit(self._work, self._wanted)
+        else:
+            self.post_message(self.Predicted(text, []))
+
+    def predict_while_writing(self, conversation: Conversation | None, written: str) -> None:
+        if time.monotonic() >= self._due:
+            self._due = time.monotonic() + SECONDS_BETWEEN_WHILE_WRITING
+            self.predict(conversation, written, writing=True)
+
+    def best_after(self, conversation: Conversation, text: str) -> str:
+        ready = self.predictions if self.text == text else conversation.predict(text, SHOWN)
+        return ready[0].text if ready else ""
+
+    def explain(self, token: TokenScore) -> None:
+        self._wanted = None
+        self.border_title = "instead of"
+        chosen = plain(f"“{one_line(token.text)}” {percent(token.probability)}", "reverse")
+        self.update(Group(chosen, prediction_bars(token.alternatives, "", BAR_WIDTH)))
+
+    def on_insight_predicted(self, message: Predicted) -> None:
+        self.text, self.predictions = message.text, message.predictions
+        self.border_title = "next words"
+        last_word = re.split(r"[^\w'’]", message.text)[-1]
+        self.update(prediction_bars(message.predictions, last_word, BAR_WIDTH, whole_lead=False))
+
+    def on_unmount(self) -> None:
+        self._thread.shutdown(cancel_futures=True)
+
+    def _work(self, wanted: tuple[Conversation, str, bool]) -> None:
+        conversation, text, writing = wanted
+        if wanted is self._wanted:
+            found = conversation.model.next(text, SHOWN) if writing else conversation.predict(text, SHOWN)
+            if wanted is self._wanted:
+                self.post_message(self.Predicted(text, found))
