@@ -1,6 +1,8 @@
 """rnnchat from Python: a handful of functions and classes that do what the commands do."""
 
 from ..plugins import Document, ReadOptions, UserError
+from .classify.evaluation import ClassifierEvaluation
+from .classify.model import Classifier, Verdict
 from .corpus.reader import read_corpus
 from .doctor import diagnose
 from .export import Exported, export
@@ -11,7 +13,7 @@ from .language.model import LanguageModel, Sample
 from .language.sampling import Sampling
 from .language.scoring import Score
 from .language.search import Prediction
-from .loading import Placement, load
+from .loading import Placement, load, load_classifier
 from .store import delete as delete_model
 from .store import rename as rename_model
 from .summary import Summary, list_models, summarize
@@ -20,6 +22,10 @@ from .training.events import Trained
 from .training.settings import TrainSettings
 
 __all__ = [
+    "Classifier",
+    "ClassifierEvaluation",
+    "Verdict",
+    "load_classifier",
     "Conversation",
     "Document",
     "Exported",

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..plugins import Event, Progress, UserError
+from ..plugins import Event, Notice, Progress, UserError
 from ..plugins.events import Job
+from .classify.model import Classifier
 from .files import refuse_overwrite, write_atomically
 from .jobs import finish
 from .language.model import LanguageModel
@@ -56,12 +57,30 @@ def exporting(model: str | Path, output: str | Path | None, int8: bool, force: b
             f"The export differs from the weights by {difference:.2g}, so it was not written. "
             "The model may be unstable: train it with a lower --lr."
         )
+    if isinstance(exported, Classifier) and not exported.vocabulary.tokenizer.pattern():
+        yield Notice(
+            f"A graph cannot express the tokenizer {file.record.tokenizer.name}, so this export "
+            "takes token ids, `tokens` [batch, time], instead of text."
+        )
     write_atomically(path, graph)
     return Exported(str(path), len(graph), difference, int8, loss_increase, file.record.credits)
 
 
 def _compare(original: Model, exported: Model) -> tuple[float, float]:
+    if isinstance(original, Classifier) and isinstance(exported, Classifier):
+        return _compare_classifiers(original, exported)
+    assert isinstance(original, LanguageModel) and isinstance(exported, LanguageModel)
     return _compare_language(original, exported)
+
+
+def _compare_classifiers(original: Classifier, exported: Classifier) -> tuple[float, float]:
+    """On random runs of its commoner tokens."""
+    random, join = np.random.default_rng(0), original.vocabulary.tokenizer.join
+    tokens = list(original.vocabulary.index)[:3000]
+    texts = [join([tokens[at] for at in random.integers(len(tokens), size=n)]) for n in range(200)]
+    expected, got = original.probabilities(texts), exported.probabilities(texts)
+    logs, other_logs = np.log(expected + 1e-12), np.log(got + 1e-12)
+    return float(np.abs(expected - got).max()), _loss_increase(logs, other_logs)
 
 
 def _compare_language(original: LanguageModel, exported: LanguageModel) -> tuple[float, float]:
@@ -76,6 +95,10 @@ def _compare_language(original: LanguageModel, exported: LanguageModel) -> tuple
         for model in (original, exported)
     )
     logs, other_logs = (x - log_normalizer(x)[..., None] for x in (logits, other))
-    # The expected loss over every next token is far steadier than the loss of the one drawn.
+    return float(np.abs(logits - other).max()), _loss_increase(logs, other_logs)
+
+
+def _loss_increase(logs: np.ndarray, other_logs: np.ndarray) -> float:
+    """The expected loss over every outcome is far steadier than the loss of one that is drawn."""
     loss, other_loss = (float(-(np.exp(logs) * x).sum()) for x in (logs, other_logs))
-    return float(np.abs(logits - other).max()), max(0, other_loss - loss) / max(loss, 1e-9)
+    return max(0, other_loss - loss) / max(loss, 1e-9)

@@ -9,6 +9,7 @@ from ..plugins import Notice, UserError
 from ..plugins.events import Job
 from ..plugins.options import Options
 from . import store
+from .classify.model import Classifier
 from .devices import Device, nvidia_cards
 from .jobs import finish
 from .language.model import LanguageModel
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 GPU_BYTES_FOR_STEPS = 32 << 20
 GPU_BYTES_FOR_BULK = 4 << 20
 
-Model = LanguageModel
+Model = LanguageModel | Classifier
 
 
 class Placement(Options):
@@ -37,7 +38,17 @@ class Placement(Options):
 def load(model: str | Path | None = None, placement: Placement | None = None) -> LanguageModel:
     """A language model by name or path. By default the newest trained one, or else a starter."""
     path = store.default("lm") if model is None else store.find(model)
-    return finish(loading(path, placement, "lm"))
+    opened = finish(loading(path, placement, "lm"))
+    assert isinstance(opened, LanguageModel)
+    return opened
+
+
+def load_classifier(model: str | Path | None = None, placement: Placement | None = None) -> Classifier:
+    """A classifier by name or path. By default the newest trained one, or else a starter."""
+    path = store.default("classify") if model is None else store.find(model)
+    opened = finish(loading(path, placement, "classify"))
+    assert isinstance(opened, Classifier)
+    return opened
 
 
 def loading(
@@ -55,8 +66,11 @@ def loading(
 
 
 def on_session(path: Path, record: Record, session: "Session") -> Model:
+    from .runtimes.onnx_classifier import OnnxScorer
     from .runtimes.onnx_language import OnnxRuntime
 
+    if record.task == "classify":
+        return Classifier(path, record, OnnxScorer(record, session))
     return LanguageModel(path, record, OnnxRuntime(record, session))
 
 
@@ -84,7 +98,7 @@ def _session(path: Path, device: Device, bulk: bool) -> Job[tuple[Record, "Sessi
 
     def start(cuda: bool) -> tuple[Record, Session]:
         if file:
-            return file.record, Session(cached_graph(file), cuda)
+            return file.record, Session(cached_graph(file), cuda, 1 if file.record.task == "classify" else None)
         session = open_export(path, cuda)
         return Record.parse(session.metadata, path.name), session
 
@@ -101,12 +115,15 @@ def _on_torch(path: Path, device: Device, task: Task | None, bulk: bool) -> Job[
     record = file.record
     _check_task(path, record, task)
     from .networks.language import LanguageNetwork
+    from .runtimes.torch_classifier import TorchScorer
     from .runtimes.torch_device import torch_device
     from .runtimes.torch_language import TorchRuntime
 
     chosen = yield from torch_device(
         "cpu" if device == "auto" and not _gpu_pays(path, bulk) else device
     )
+    if record.task == "classify":
+        return Classifier(path, record, TorchScorer(record, file.weights(), chosen))
     network = LanguageNetwork(record.architecture, len(record.vocabulary))
     network.load(file.weights())
     return LanguageModel(path, record, TorchRuntime(network.to(chosen)))

@@ -56,6 +56,25 @@ class Special(Part):
         return [id for id in (self.unknown, self.start, self.end, *self.other) if id is not None]
 
 
+class Classification(Part):
+    """What a classifier has beyond its recurrent layers."""
+
+    embedded: int = Field(ge=1)
+    """The ids below this have an embedding of their own."""
+    buckets: int = Field(default=1, ge=1)
+    """The other ids share this many."""
+    pooling: Literal["max-mean", "last", "mean"] = "max-mean"
+    dense: int = Field(default=0, ge=0)
+    """Units of a ReLU layer before the output."""
+    ngrams: int = Field(default=0, ge=0, le=8)
+    """The longest n-gram of the linear model. Zero for none."""
+    slots: int = Field(default=1, ge=1)
+    """The size of the n-gram hash table."""
+    first_characters: int | None = Field(default=None, ge=1, le=1000)
+    scripts: list[str] = []
+    """The writing systems of its training text."""
+
+
 class Record(Part):
     format_version: int = FORMAT_VERSION
     task: Task
@@ -68,15 +87,28 @@ class Record(Part):
     dialogue: Literal["play", "chat"] | None = None
     """How its text marks speakers: on a line above their words, or before them."""
     labels: list[str] = []
+    classification: Classification | None = None
     credits: list[str] = []
     """Whose data it learned from and on what terms. Models made from it inherit these."""
     training: dict[str, Any] = {}
 
     @model_validator(mode="after")
-    def _special_ids_exist(self) -> Self:
+    def _is_consistent(self) -> Self:
         if not all(0 <= id < len(self.vocabulary) for id in self.special.ids):
             raise ValueError("a special id lies outside the vocabulary")
+        if (self.task == "classify") != (self.classification is not None and len(self.labels) > 1):
+            raise ValueError("a classifier needs labels")
         return self
+
+    @property
+    def classifier(self) -> Classification:
+        assert self.classification is not None
+        return self.classification
+
+    @property
+    def scores(self) -> int:
+        """Columns of the n-gram tables. Two labels need only the one score that parts them."""
+        return 1 if len(self.labels) == 2 else len(self.labels)
 
     @classmethod
     def parse(cls, metadata: dict[str, str] | None, name: str) -> Self:

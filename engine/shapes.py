@@ -6,7 +6,23 @@ Shapes = dict[str, tuple[int, ...]]
 
 
 def weight_shapes(record: Record) -> Shapes:
+    if record.task == "classify":
+        return classifier_shapes(record)
     return language_shapes(record.architecture, len(record.vocabulary))
+
+
+def classifier_shapes(record: Record) -> Shapes:
+    shape, extra, labels = record.architecture, record.classifier, len(record.labels)
+    shapes: Shapes = {"embedding.weight": (extra.embedded + extra.buckets, shape.embedding_size)}
+    inputs = shape.embedding_size + extra.ngrams * record.scores
+    shapes |= recurrent_shapes(shape, inputs)
+    pooled = (shape.hidden if shape.layers else inputs) * (2 if extra.pooling == "max-mean" else 1)
+    if extra.dense:
+        shapes |= {"dense.weight": (extra.dense, pooled), "dense.bias": (extra.dense,)}
+    shapes |= {"head.weight": (labels, extra.dense or pooled), "head.bias": (labels,)}
+    if extra.ngrams:
+        shapes["ngram.ratios"] = shapes["ngram.weight"] = (extra.slots, record.scores)
+    return shapes | {"mix": (2,), "mix_bias": (labels,)}
 
 
 def language_shapes(architecture: Architecture, vocabulary: int) -> Shapes:

@@ -98,6 +98,9 @@ def listing() -> Job[Listing]:
 def describe_model(record: Record) -> str:
     shape = record.architecture
     layers = f"{shape.cell.upper()} {shape.layers} × {shape.hidden}"
+    if record.classification:
+        ngrams = record.classification.ngrams
+        layers = (layers if shape.layers else "mean") + f" + {ngrams}-grams" * bool(ngrams)
     return (
         f"{layers}, {len(record.vocabulary):,} {record.tokenizer.name} tokens, "
         f"{count_parameters(weight_shapes(record)):,} parameters"

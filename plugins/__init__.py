@@ -2,7 +2,7 @@
 
 from .context import Context, Model
 from .errors import UserError
-from .events import Event, Notice, Progress, Result, Text
+from .events import Event, Notice, Progress, Result, Rows, Text
 from .hookspecs import hookimpl
 from .sampler import Ids, Logits, Sampler, softmax
 from .source import Document, Input, Reading, ReadOptions, Skipped, Source
@@ -22,6 +22,7 @@ __all__ = [
     "ReadOptions",
     "Reading",
     "Result",
+    "Rows",
     "Sampler",
     "Skipped",
     "Source",

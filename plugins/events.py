@@ -45,5 +45,12 @@ class Result(Event):
     summary: str | None = None
 
 
+@dataclass(frozen=True)
+class Rows(Event):
+    """A table for people, and a line for each row under `--json`."""
+
+    rows: list[dict[str, Any]]
+
+
 Job = Generator[Event, None, T]
 """Work that reports events as it goes and then returns a value."""

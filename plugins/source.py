@@ -1,5 +1,6 @@
 """Sources turn a corpus argument into documents."""
 
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -56,13 +57,16 @@ class ReadOptions(Options):
     )
 
 
-def detect_encoding(path: Path) -> str | None:
-    """None for a binary file."""
+def encoding_of(data: bytes) -> str | None:
+    """None for bytes that are not text."""
     import chardet
 
+    return chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+
+
+def detect_encoding(path: Path) -> str | None:
     with path.open("rb") as file:
-        sample = file.read(min(path.stat().st_size, ENCODING_SAMPLE_BYTES))
-    return chardet.detect(sample, max_bytes=len(sample) + 1, prefer_superset=True)["encoding"]
+        return encoding_of(file.read(min(path.stat().st_size, ENCODING_SAMPLE_BYTES)))
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,11 @@ class Input:
 
     @cached_property
     def is_file(self) -> bool:
-        return self.path.is_file()
+        return os.path.isfile(self.location)  # noqa: PTH113 - Path's raises on a long URL.
+
+    @cached_property
+    def exists(self) -> bool:
+        return os.path.exists(self.location)  # noqa: PTH110
 
     @cached_property
     def suffix(self) -> str:
@@ -107,6 +115,17 @@ class Input:
             return ""
         with self.open() as file:
             return file.read(HEAD_CHARACTERS)
+
+    def starts_with(self, *signatures: bytes) -> bool:
+        """Whether it is a file that begins with one of these byte strings."""
+        return self._first_bytes.startswith(signatures)
+
+    @cached_property
+    def _first_bytes(self) -> bytes:
+        if not self.is_file:
+            return b""
+        with self.path.open("rb") as file:
+            return file.read(64)
 
     def open(self) -> TextIO:
         """The file as text, with every kind of line end read as `\\n`."""

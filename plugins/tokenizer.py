@@ -52,6 +52,13 @@ class Tokenizer:
         """The length of the start of `text` whose tokens stay the same however it goes on."""
         return len(text)
 
+    def pattern(self) -> str | None:
+        """An RE2 expression whose matches are the tokens, if `normalize` at most lowers case.
+
+        With one, an exported classifier takes raw text instead of token ids.
+        """
+        return None
+
     def decoder(self) -> Decoder:
         """A decoder for one new sequence."""
         return Decoder()

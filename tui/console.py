@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..engine.training.events import Stepped, TrainingEvent
 from ..plugins import Event, Notice, Progress, Result, Text
-from .jsonlines import to_lines
+from .jsonlines import Dumped, to_lines
 from .safety import printable
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Printer:
         self._end_progress()
         if isinstance(event, Notice):
             print(printable(event.text), file=sys.stderr, flush=True)
-        elif self.json:
+        elif self.json or isinstance(event, Dumped):
             if not isinstance(event, Text):
                 ascii_only = not sys.stdout.encoding.lower().startswith("utf")
                 self._write("".join(line + "\n" for line in to_lines(event, ascii_only)))

@@ -2,13 +2,24 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator
-from dataclasses import is_dataclass
+from dataclasses import dataclass, is_dataclass
 from typing import Any
 
 from ..engine.training.events import Trained, TrainingEvent
 from ..plugins import Event, Result
 from .safety import UNPRINTABLE
+
+# Some readers also split lines at the Unicode separators.
+UNSAFE = re.compile(f"{UNPRINTABLE.pattern}|[\u2028\u2029]")
+
+
+@dataclass(frozen=True)
+class Dumped(Event):
+    """Rows that are JSON lines with or without `--json`."""
+
+    rows: list[dict[str, Any]]
 
 
 def to_lines(event: Event, ascii_only: bool) -> Iterator[str]:
@@ -20,7 +31,7 @@ def to_lines(event: Event, ascii_only: bool) -> Iterator[str]:
         objects = getattr(event, "rows", [event])
     for value in objects:
         line = json.dumps(_plain(value), ensure_ascii=ascii_only, default=str)
-        yield UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+        yield line if line.isprintable() else UNSAFE.sub(lambda c: f"\\u{ord(c[0]):04x}", line)
 
 
 def training_event(line: str) -> Event | None:

@@ -28,6 +28,7 @@ from .labels import Labels
 
 Corpus = str | PathLike[str] | Sequence[str | PathLike[str]]
 DEEPEST_NESTING = 8
+GROUP_CHARACTERS = 3_000_000
 
 
 class Reader:
@@ -110,8 +111,6 @@ class Reader:
     def _choose(self, item: Input) -> Job[Source]:
         named = self.options.source
         wanted = registry().find("source", parse_spec(named)[0]) if named else None
-        if named and wanted and wanted.factory.container and item.depth == 0:
-            return registry().create("source", named)
         forced = wanted is not None and not wanted.factory.container
         entries = registry().working("source").values()
         for entry in sorted(entries, key=lambda entry: entry.package == BUILT_IN):
@@ -169,6 +168,23 @@ def whole_documents(found: Iterable[Document | Event]) -> Iterator[Document | Ev
             held = [piece]
     if held:
         yield joined()
+
+
+def in_groups(found: Iterable[Document | Event]) -> Iterator[list[Document] | Event]:
+    """Whole documents, enough at a time to batch well."""
+    group: list[Document] = []
+    size = 0
+    for document in whole_documents(found):
+        if not isinstance(document, Document):
+            yield document
+            continue
+        group.append(document)
+        size += len(document.text) + 100
+        if size >= GROUP_CHARACTERS:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
 
 
 def read_corpus(corpus: Corpus, options: ReadOptions | None = None) -> Iterator[Document]:

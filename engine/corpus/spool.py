@@ -2,14 +2,13 @@
 
 import hashlib
 import marshal
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
-from ...plugins import Document, Progress
+from ...plugins import Document, Event, Progress
 from ...plugins.events import Job
 from ..files import cache_folder
-from .reader import Reader
 
 BLOCK_CHARACTERS = 250_000
 # Version 2 writes no back-references, so equal blocks give equal bytes and an equal digest.
@@ -28,7 +27,7 @@ class Spool:
         self._hash = hashlib.sha256()
 
     @classmethod
-    def read(cls, reader: Reader) -> Job["Spool"]:
+    def read(cls, reader: Iterable[Document | Event]) -> Job["Spool"]:
         cache_folder().mkdir(parents=True, exist_ok=True)
         spool = cls(TemporaryFile(dir=cache_folder()))  # noqa: SIM115
         block: list[Piece] = []

@@ -17,8 +17,10 @@ Shape = Sequence[int | str]
 class Graph:
     """Values are named by strings. With `int8`, matrices are stored in a byte a weight."""
 
-    def __init__(self, int8: bool = False) -> None:
+    def __init__(self, int8: bool = False, dynamic: bool = True) -> None:
         self.int8 = int8
+        self.dynamic = int8 and dynamic
+        """Whether to compute in int8 too. It is faster, but a result then depends on its batch."""
         self._nodes, self._constants, self._inputs, self._outputs = [], [], [], []
         self._stored: dict[int, tuple[np.ndarray, str, str]] = {}
 
@@ -55,7 +57,15 @@ class Graph:
         values, scales = self.stored(weights)
         if self.int8:
             return self("Mul", self.cast(values, np.float32), self("Unsqueeze", scales, [-1]))
-        return values if weights.dtype == np.float32 else self.cast(values, np.float32)
+        return values
+
+    def rows(self, table: np.ndarray, indices: str) -> str:
+        """Rows of a large table that holds half-precision values, and stays small in memory."""
+        if not self.int8:
+            return self.cast(self("Gather", table.astype(np.float16), indices), np.float32)
+        scale = max(float(np.abs(table).max()), 1e-12) / 127
+        found = self("Gather", np.round(table / scale).astype(np.int8), indices)
+        return self("Mul", self.cast(found, np.float32), scale)
 
     def stored(self, weights: np.ndarray) -> tuple[str, str]:
         """The constant that holds `weights`, once however often it is used, and its row scales."""
@@ -70,7 +80,7 @@ class Graph:
         return self._stored[id(weights)][1:]
 
     def linear(self, inputs: str, weights: np.ndarray, bias: np.ndarray | None = None) -> str:
-        if self.int8:
+        if self.dynamic:
             values, scales = self.stored(weights)
             kind = "com.microsoft.DynamicQuantizeMatMul"
             product = self(kind, inputs, self("Transpose", values), scales)

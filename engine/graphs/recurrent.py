@@ -42,7 +42,7 @@ def _layer(
 
     matrices = reordered("weight_ih"), reordered("weight_hh")
     bias = np.concatenate([reordered("bias_ih"), reordered("bias_hh")], axis=1).astype(np.float32)
-    if shape.cell == "lstm" and graph.int8:
+    if shape.cell == "lstm" and graph.dynamic:
         (w, w_scales), (r, r_scales) = map(graph.stored, matrices)
         w, r = (graph("Transpose", values, perm=[0, 2, 1]) for values in (w, r))
         zeros = graph.constant(np.zeros((1, 4 * shape.hidden), np.int8))

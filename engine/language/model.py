@@ -16,11 +16,13 @@ from ..runtimes.protocol import Runtime
 from .core import Core, Memory
 from .evaluation import Evaluation, evaluate
 from .generation import generate
+from .originality import TrainingText
 from .sampling import Sampling
 from .scoring import Score, next_tokens, score
 from .search import Prediction, next_words
 
 SAMPLES_PER_BATCH = 256
+TRIES_PER_NOVEL = 50
 MOST_PREDICTIONS = 1000
 
 
@@ -74,6 +76,23 @@ class LanguageModel:
                         break
                     yield Sample(prompt, row.text, row.tokens, row.ended)
                     shown += 1
+
+    def novel(
+        self, prompt: str = "", sampling: Sampling | None = None, n: int = 1
+    ) -> Iterator[Text | Sample | Notice]:
+        """Like `stream`, but without repeats or documents of the training text."""
+        known, seen, found = TrainingText.of(self.core), set(), 0
+        if known is None:
+            yield Notice("The training text is no longer in the cache, so only repeats are left out.")
+        for event in self.stream(prompt, sampling, TRIES_PER_NOVEL * n + SAMPLES_PER_BATCH):
+            if not isinstance(event, Sample) or (whole := (prompt + event.text).strip()) in seen:
+                continue
+            seen.add(whole)
+            if not (known and known.has_document(whole)):
+                yield from (Text(event.text), event)
+                if (found := found + 1) == n:
+                    return
+        yield Notice(f"Only {found} of {n} were new. A higher --temperature gives more.")
 
     def next(
         self, prompt: str, k: int = 10, *, tokens: bool = False, after: Memory | None = None

@@ -26,6 +26,12 @@ class Sampling(Options):
     min_p: float | None = Field(
         default=None, ge=0, le=1, description="Keep tokens at least p times as likely as the best."
     )
+    repetition_penalty: float | None = Field(
+        default=None, ge=1, description="Make recent tokens less likely. Try 1.3."
+    )
+    no_repeat_ngram: int | None = Field(
+        default=None, ge=1, le=1000, description="Never repeat a run of N tokens."
+    )
     sampler: list[str] = Field(
         default=[], description="A sampler to run first: NAME[:key=value,...]. Repeat to chain."
     )
@@ -38,6 +44,8 @@ class Sampling(Options):
         if temperature is None and all(parse_spec(s)[0] != "temperature" for s in self.sampler):
             temperature = DEFAULT_TEMPERATURE
         flags = [
+            ("repetition-penalty", "penalty", self.repetition_penalty),
+            ("no-repeat-ngram", "n", self.no_repeat_ngram),
             ("temperature", "t", None if temperature == 1 else temperature),
             ("top-k", "k", self.top_k),
             ("top-p", "p", self.top_p),

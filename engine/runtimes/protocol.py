@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -48,6 +49,16 @@ class Runtime:
             return logits[0]
 
         return step
+
+
+class Scorer(Protocol):
+    """Runs a classifier."""
+
+    backend: Backend
+
+    def probabilities(self, texts: list[str]) -> np.ndarray:
+        """`[texts, labels]`, for one batch."""
+        ...
 
 
 def state_names(architecture: Architecture) -> list[str]:

@@ -89,7 +89,7 @@ class Trainer:
     def _progress(self) -> float:
         """The share done of the time or of the epochs, whichever is further along."""
         left = self.clock.limit * (1 - SAVING_SHARE) - self.at.began
-        seconds = max(1e-9, left * self.stage.share - self.at.check_seconds)
+        seconds = max(1e-9, left * self.stage.share - self.stage.reserve - self.at.check_seconds)
         by_time = (self.clock.seconds - self.at.began) / seconds
         return max(by_time, self.stage.epoch / self.stage.epochs)
 
@@ -138,6 +138,7 @@ class Trainer:
         now, stage = self.clock.seconds, self.stage
         progress = min(1, max(progress, 1e-6))
         left = (now - self.at.began) * (1 - progress) / progress
+        left += stage.reserve
         if stage.share < 1 and math.isfinite(self.clock.limit):
             left = self.clock.limit - now
         left = max(0, min(left, self.clock.limit - now))

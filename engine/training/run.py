@@ -24,6 +24,7 @@ from ..record import TASK_NAMES
 from ..shapes import weight_shapes
 from ..summary import describe_model
 from .checkpoint import Run
+from .classify.task import ClassifyTask
 from .clock import Clock
 from .events import Planned, Trained
 from .language.task import LanguageTask
@@ -71,9 +72,11 @@ def _new_run(corpus: list[str], settings: TrainSettings, reading: ReadOptions, o
     if not corpus:
         raise UserError("Name a corpus to train on: `rnnchat train FILE`.")
     settings, reading = apply_preset(settings, reading)
+    settings.check_task()
     if settings.preset and not settings.epochs and settings.time is None:
         raise UserError(f"The preset {settings.preset} sets no epochs. Give --epochs or --time.")
     paths = {"valid": settings.valid and _absolute(settings.valid)}
+    paths["embeddings"] = settings.embeddings and _absolute(settings.embeddings)
     if settings.from_:
         paths["from_"] = str(store.find(settings.from_).absolute())
     seed = on.agree(secrets.randbits(31) if settings.seed is None else settings.seed)
@@ -87,10 +90,14 @@ def _prepare(run: Run, corpus: list[str], machine: Machine, stack: ExitStack) ->
         if base.record.task != "lm":
             raise UserError(f"--from needs a language model, and {base.path.stem} is a classifier.")
         settings = inherit_shape(settings, base)
-    spool = stack.enter_context(closing((yield from Spool.read(Reader(corpus, run.reading)))))
+    kind = LanguageTask if settings.task == "lm" else ClassifyTask
+
+    def read(reader: Reader) -> Job[Spool]:
+        return stack.enter_context(closing((yield from Spool.read(kind.select(reader, settings)))))
+
+    spool = yield from read(Reader(corpus, run.reading))
     if settings.valid:
-        reader = Reader(settings.valid, run.reading, "test")
-        valid = stack.enter_context(closing((yield from Spool.read(reader))))
+        valid = yield from read(Reader(settings.valid, run.reading, "test"))
     digests = [source.digest for source in (spool, valid, base) if source is not None]
     if run.digests not in ([], digests) or machine.agree(digests) != digests:
         raise UserError(
@@ -100,7 +107,7 @@ def _prepare(run: Run, corpus: list[str], machine: Machine, stack: ExitStack) ->
     run.digests = digests
     torch.manual_seed(run.seed)
     materials = Materials(spool, valid, base, settings, machine, run.seed, run.plan)
-    task = yield from LanguageTask.prepare(materials)
+    task = yield from kind.prepare(materials)
     torch.manual_seed(run.seed + machine.rank)
     run.plan = asdict(task.plan)
     inherited = base.record.credits if base else []
@@ -146,9 +153,12 @@ def _fit(
         if number < run.stage:
             continue
         run.steps += trainer.at.step if trainer else 0
+        resumed = run.trainer if number == run.stage else None
+        if not resumed:
+            stage.begin()
         trainer = Trainer(stage, machine, clock)
-        if run.trainer and number == run.stage:
-            trainer.load_state_dict(run.trainer)
+        if resumed:
+            trainer.load_state_dict(resumed)
         run.stage = number
         yield from trainer.fit(stop, partial(checkpoint, trainer))
         if trainer.at.ended == "stopped":
@@ -176,6 +186,7 @@ def _save(name: str, task: Task, run: Run, trainer: Trainer) -> Job[Trained]:
         "seconds": trainer.clock.seconds,
         "corpus": list(map(short_name, run.corpus)),
         "corpus_digest": run.digests[0],
+        "tokens": task.tokens.path.name,
         "from": settings.from_ and Path(settings.from_).stem,
         "seed": run.seed,
         "settings": run.plan,
@@ -186,7 +197,7 @@ def _save(name: str, task: Task, run: Run, trainer: Trainer) -> Job[Trained]:
     aside = run.replaces and at.ended in ("stopped", "diverged")
     with store.claim_new(None, f"{name}-{at.ended}") if aside else nullcontext(name) as saved_as:
         path = store.model_path(saved_as)
-        save_model(path, record, task.network.weights(), settings.half)
+        save_model(path, record, task.network.weights(), settings.half or record.task == "classify")
     seconds = trainer.clock.seconds
     if aside:
         yield Notice(f"This run did not finish, so the old '{name}' stays.")

@@ -9,12 +9,20 @@ from pydantic import BeforeValidator, Field
 
 from ...plugins import ReadOptions, UserError
 from ...plugins.errors import suggest
-from ...plugins.options import Options
+from ...plugins.options import Options, flag
 from ..record import Cell, Task
 from ..store import assets
 
 DEFAULT_SECONDS = 60.0
 SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
+
+ONLY_FOR = {
+    "lm": ("tied", "window", "stride", "context", "softmax", "preview"),
+    "classify": (
+        *("classifier", "ngrams", "pooling", "embeddings", "freeze", "embedded", "buckets"),
+        "first_characters",
+    ),
+}
 
 OptimizerName = Literal["soap", "adam", "adamw", "adamax", "sgd"]
 Schedule = Literal["decay", "constant"]
@@ -78,6 +86,24 @@ class TrainSettings(Options):
     softmax: Literal["full", "sampled"] | None = Field(
         default=None, description="Score every token in training, or a sample of them."
     )
+    classifier: Literal["stack", "recurrent", "mean"] | None = Field(
+        default=None, description="Recurrent net with n-grams (default), alone, or mean of vectors."
+    )
+    ngrams: int | None = Field(default=None, ge=1, le=8, description="A stack's longest n-gram.")
+    pooling: Literal["max-mean", "last", "mean"] | None = Field(
+        default=None, description="How a classifier sums up its outputs."
+    )
+    embeddings: str | None = Field(
+        default=None, description="A classifier's word vectors: a file, or a Hugging Face model."
+    )
+    freeze: bool | None = Field(default=None, description="Keep pretrained vectors as they are.")
+    embedded: int | None = Field(
+        default=None, ge=1, description="How many of a classifier's tokens get their own vector."
+    )
+    buckets: int | None = Field(default=None, ge=1, description="Vectors that the others share.")
+    first_characters: int | None = Field(
+        default=None, ge=1, le=1000, description="A classifier reads only this much of a text."
+    )
     seed: int | None = Field(default=None, ge=0, lt=2**63, description="Repeat a run of --epochs.")
     preview: str | None = Field(default=None, description="Prompt of the samples shown meanwhile.")
     half: bool = Field(default=False, description="Store the weights in half the space.")
@@ -88,6 +114,11 @@ class TrainSettings(Options):
     def model_post_init(self, _: Any) -> None:
         if self.time is not None and not float(self.time) > 0:
             raise UserError("--time should be above zero, such as 90s, 5m or 2h.")
+
+    def check_task(self) -> None:
+        for name in ONLY_FOR["classify" if self.task == "lm" else "lm"]:
+            if getattr(self, name) is not None:
+                raise UserError(f"{flag(name)} does nothing for --task {self.task}. Leave it out.")
 
     @property
     def seconds(self) -> float | None:

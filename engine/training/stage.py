@@ -29,6 +29,8 @@ class Stage(nn.Module):
     """The loss of a model that knows nothing."""
     share: float = 1.0
     """Of the time that is left when it starts."""
+    reserve: float = 0.0
+    """Seconds to leave for later stages."""
     sparse: bool = False
     """Its gradients touch few weights: it skips whatever would walk over all of them each step."""
     validates: bool
@@ -39,6 +41,9 @@ class Stage(nn.Module):
     def epoch(self) -> float:
         """How many passes are done."""
         raise NotImplementedError
+
+    def begin(self) -> None:
+        """Called before its first step, but not when it is resumed."""
 
     def forward(self) -> Tensor:
         raise NotImplementedError

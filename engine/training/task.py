@@ -1,13 +1,14 @@
 """What a training run needs from a task, and the plan that both tasks fill in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from ...plugins import UserError
+from ...plugins import Document, Event, UserError
 from ...plugins.events import Job
 from ...plugins.options import flag, parse_spec
 from ..corpus.spool import Spool
+from ..corpus.tokens import TokenFile
 from ..modelfile import ModelFile
 from ..networks.base import Dropout, Network
 from ..record import Cell, Record
@@ -16,7 +17,7 @@ from .optimizers import Recipe
 from .settings import OptimizerName, Order, Schedule, TrainSettings
 from .stage import Measure, Stage
 
-SHAPE_SETTINGS = ("cell", "hidden", "layers", "embedding_size")
+SHAPE_SETTINGS = {"cell", "hidden", "layers", "embedding_size", "tied", "context"}
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,16 @@ class Task:
     plan: Plan
     record: Record
     network: Network
+    tokens: TokenFile
     description: str
     """Of the data, for people."""
+
+    @staticmethod
+    def select(
+        found: Iterable[Document | Event], settings: TrainSettings
+    ) -> Iterable[Document | Event]:
+        """What it learns from, of all that was read."""
+        return found
 
     @classmethod
     def prepare(cls, materials: Materials) -> Job[Self]:
@@ -89,7 +98,7 @@ class Task:
 
 def inherit_shape(settings: TrainSettings, base: ModelFile) -> TrainSettings:
     """`--from` fixes the shape and the tokenizer."""
-    shape = base.record.architecture.model_dump(include={*SHAPE_SETTINGS, "tied", "context"})
+    shape = base.record.architecture.model_dump(include=SHAPE_SETTINGS)
     given = settings.model_dump(include=set(shape), exclude_none=True)
     if settings.tokenizer:
         given["tokenizer"] = parse_spec(settings.tokenizer)[0]

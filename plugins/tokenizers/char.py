@@ -15,3 +15,6 @@ class Char(Tokenizer):
 
     def split(self, text: str) -> list[str]:
         return list(text)
+
+    def pattern(self) -> str:
+        return "(?s:.)"

@@ -46,6 +46,20 @@ class Word(Tokenizer):
         ends = [match.end() for match in matches if match.end() < len(text)]
         return ends[-1] if ends else max(0, len(text) - LONGEST_TOKEN)
 
+    def pattern(self) -> str:
+        # RE2's own \w and \s know ASCII alone.
+        space = r"\t\x0b-\r\x1c-\x1f\x85\p{Z}"
+        pattern = PATTERNS[self.marks].pattern
+        for python, re2 in (
+            (MARK, rf"[^\p{{L}}\p{{N}}\n{space}]"),
+            (r"[^\W_]", r"[\p{L}\p{N}]"),
+            (r"[^\S\n]", f"[{space}]"),
+            (r"[^\S ]", r"[\t-\r\x1c-\x1f\x85\xa0\x{1680}\x{2000}-\x{200a}\x{3000}]"),
+            (r"\S", rf"[^\n{space}]"),
+        ):
+            pattern = pattern.replace(python, re2)
+        return pattern
+
     def decoder(self) -> Decoder:
         return WordDecoder() if self.marks == "spaced" else BareWordDecoder()
 

@@ -14,7 +14,7 @@ from ...plugins.events import Job
 from ..command import Function
 from ..commands.arguments import Force
 from ..safety import printable
-from ..table import Rows
+from ...plugins import Rows
 from .events import Cleared, Copied, Left, StopAsked, Undone
 from .preferences import Preferences
 from .state import Chat

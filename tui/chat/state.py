@@ -15,7 +15,7 @@ from ...plugins.events import Job
 from ..command import Command
 from ..commands import commands
 from ..failures import explain, plugin_failures
-from ..jsonlines import to_lines
+from ..jsonlines import Dumped, to_lines
 from ..session import Session
 from .events import Failed, Replied, ReplyBegan, TrainingAsked
 from .preferences import Preferences
@@ -168,7 +168,7 @@ class Chat(Session):
         for event in call.events:
             if self.stop.is_set() and name != "train":
                 break
-            if not call.json or isinstance(event, Notice):
+            if not (call.json or isinstance(event, Dumped)) or isinstance(event, Notice):
                 streamed += [event.text] if isinstance(event, Text) else []
                 yield event
             elif not isinstance(event, Text | Progress):

@@ -6,6 +6,8 @@ from functools import cache
 from ...plugins import hookimpl
 from ...plugins.registry import registry
 from ..command import Command, Function
+from .classify import classify
+from .corpus import corpus
 from .generate import next_, sample, score
 from .manage import cache_, doctor, models, plugins
 from .measure import eval_
@@ -15,7 +17,7 @@ from .transfer import export, import_
 
 @hookimpl
 def rnnchat_commands() -> list[Function]:
-    using = [train, sample, next_, score, eval_]
+    using = [train, sample, next_, score, classify, eval_, corpus]
     return [*using, export, import_, models, presets, plugins, cache_, doctor]
 
 

@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from ...engine import Placement, Prediction, Sample, Sampling
-from ...plugins import Event, Text
+from ...engine.language.originality import TrainingText
+from ...plugins import Event, Notice, Text
+from ..safety import one_line
 from ..session import Session
 from .arguments import ModelName
 
@@ -25,6 +27,9 @@ def sample(
     *,
     model: ModelName = None,
     n: Annotated[int, typer.Option("-n", min=1, max=1_000_000, help="How many samples.")] = 1,
+    novel: Annotated[
+        bool, typer.Option("--novel", help="Leave out repeats and items of the training list.")
+    ] = False,
     sampling: Sampling,
     placement: Placement,
     session: Session,
@@ -35,15 +40,20 @@ def sample(
     sampling = session.sampling(sampling.model_copy(update={"stop": stops}) if stops else sampling)
     opened = yield from session.language_model(model, placement, prompt)
     opening = prompt
-    for event in opened.stream(prompt, sampling, n):
+    known = TrainingText.of(opened.core)
+    for event in (opened.novel if novel else opened.stream)(prompt, sampling, n):
         if isinstance(event, Sample):
             yield Text("\n")
             yield event
+            if known and (copied := known.copied(event.text)):
+                yield Notice(f"This copies the training text, as at “{one_line(copied.strip()[:50])}…”")
             is_item = opened.record.ends and len(event.text) < 80 and "\n" not in event.text
             opening = prompt if is_item else "\n" + prompt
-        else:
+        elif isinstance(event, Text):
             yield Text(opening + event.text)
             opening = ""
+        else:
+            yield event
 
 
 def next_(

@@ -11,7 +11,7 @@ from ...engine.summary import listing
 from ...plugins import Event, Progress, Result, UserError
 from ...plugins.registry import registry
 from ..session import Session
-from ..table import Rows
+from ...plugins import Rows
 from .arguments import Force
 
 

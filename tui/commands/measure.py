@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ...engine import Placement, ReadOptions
-from ...plugins import Event
+from ...engine import LanguageModel, Placement, ReadOptions
+from ...plugins import Event, UserError
 from ..session import Session
 from .arguments import Corpora, ModelName
 
@@ -21,5 +21,10 @@ def eval_(
     session: Session,
 ) -> Iterator[Event]:
     """Measure a model on a corpus."""
-    opened = yield from session.open(model, placement, None, bulk=True)
-    yield (yield from opened.evaluating(corpus, reading, window))
+    opened = yield from session.open(model, placement, "lm" if window and not model else None, bulk=True)
+    if isinstance(opened, LanguageModel):
+        yield (yield from opened.evaluating(corpus, reading, window))
+    elif window is None:
+        yield (yield from opened.evaluating(corpus, reading))
+    else:
+        raise UserError(f"--window is for language models, and {opened.name} is a classifier.")

@@ -15,7 +15,7 @@ from ...engine.training import settings as training_settings
 from ...engine.training.api import training
 from ...plugins import Event
 from ..session import Session
-from ..table import Rows
+from ...plugins import Rows
 from .arguments import Force, NewName
 
 STOP_WITH_STDIN = "RNNCHAT_STOP_WITH_STDIN"

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from ...plugins import Event, Notice, Result
 from ..safety import printable
-from ..table import Rows
+from ...plugins import Rows
 
 EIGHTHS = " ▏▎▍▌▋▊▉"
 

@@ -18,7 +18,7 @@ SAMPLED_FROM_VOCABULARY = 3_000
 SAMPLED_TOKENS = 1024
 WIDTHS = (32, 48, 64, 96, 128, 160, 192, 224, 256, 320, 384, 448, 512, 640, 768, 1024, 1536, 2048)
 TOKENS_PER_WEIGHT = 8
-SECOND_LAYER_FROM_WIDTH = 448
+SECOND_LAYER_FROM_WIDTH = 384
 MOST_EPOCHS = 50
 STEPS_TO_FIT = 300
 WINDOWS_PER_SEGMENT = 10
@@ -108,7 +108,7 @@ def pick_plan(
     # Memorising needs both room in the network and repeated sight of the text.
     room = min(1.0, (weights(hidden, layers) + tied * vocabulary * 64) / tokens * 2) ** 0.5
     repeats = math.log2(max(1, passes / (1 if tied else 3))) * room if held_out else 0
-    dropout = min(0.5, 0.09 * repeats) if settings.dropout is None else settings.dropout
+    dropout = min(0.5, (0.09 if tied else 0.12) * repeats) if settings.dropout is None else settings.dropout
     optimizer = settings.optimizer or "soap"
     lr = settings.lr or (
         RATES[optimizer]
@@ -133,7 +133,7 @@ def pick_plan(
         tied=tied,
         softmax=softmax,
         dropout=round(dropout, 3),
-        token_dropout=round(min(0.1, dropout / 2.5), 3),
+        token_dropout=round(min(0.1, dropout / 3), 3),
         optimizer=optimizer,
         lr=lr,
         weight_decay=round(min(1, 1 / (lr * memory)), 4) if decays else 0.0,

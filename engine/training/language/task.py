@@ -19,6 +19,7 @@ from ...shapes import weight_shapes
 from ...vocabulary import SPECIAL_TOKENS, Vocabulary, describe_tokenizer, restore_tokenizer
 from ..stage import Stage
 from ..task import Materials, Task
+from ..tokenizing import Tokenized, tokenize
 from .batches import Batches, Spans, cut_spans, document_spans, hold_out, size_of
 from .plan import LanguagePlan, pick_plan, pick_tokenizer
 from .stage import LanguageStage
@@ -30,14 +31,8 @@ VALIDATED_PER_SECOND = 2_000
 
 
 class LanguageTask(Task):
-    def __init__(
-        self,
-        materials: Materials,
-        vocabulary: Vocabulary,
-        tokenizer: TokenizerRecord,
-        tokens: TokenFile,
-        valid: TokenFile | None,
-    ) -> None:
+    def __init__(self, materials: Materials, tokenized: Tokenized) -> None:
+        vocabulary, tokenizer, tokens, valid = tokenized
         self.materials, self.tokens = materials, tokens
         settings, corpus = materials.settings, materials.corpus
         ends = corpus.documents > 1
@@ -70,20 +65,9 @@ class LanguageTask(Task):
 
     @classmethod
     def prepare(cls, materials: Materials) -> Job[Self]:
-        corpus, base = materials.corpus, materials.base
-        if base:
-            tokenizer, known = base.record.tokenizer, _with_special_tokens(base)
-        else:
-            picked = pick_tokenizer(corpus.characters, corpus.documents)
-            tokenizer, known = describe_tokenizer(materials.settings.tokenizer or picked), None
-        tokens = yield from encode(corpus, tokenizer, known)
-        tokenizer = tokenizer.model_copy(update={"state": tokens.notes["state"]})
-        special = known.special if known else Special()
-        vocabulary = Vocabulary(restore_tokenizer(tokenizer), tokens.notes["vocabulary"], special)
-        valid = None
-        if materials.valid is not None:
-            valid = yield from encode(materials.valid, tokenizer, vocabulary, grow=False)
-        return cls(materials, vocabulary, tokenizer, tokens, valid)
+        corpus = materials.corpus
+        picked = pick_tokenizer(corpus.characters, corpus.documents)
+        return cls(materials, (yield from tokenize(materials, picked)))
 
     def stages(self) -> Iterator[Stage]:
         plan, machine = self.language_plan, self.materials.machine
@@ -127,14 +111,3 @@ class LanguageTask(Task):
         if base:
             network.grow_from(base.weights(), len(base.record.vocabulary))
         return network
-
-
-def _with_special_tokens(base: ModelFile) -> Vocabulary:
-    """An imported model may lack the special tokens that training needs."""
-    known = Vocabulary.of(base.record)
-    tokens, ids = list(known.tokens), known.special.model_dump()
-    for role, text in zip(("unknown", "start", "end"), SPECIAL_TOKENS, strict=True):
-        if ids[role] is None:
-            ids[role] = len(tokens)
-            tokens.append(text)
-    return Vocabulary(known.tokenizer, tokens, Special(**ids))

@@ -1,0 +1,68 @@
+"""What a classifier reads from a batch of token ids. graphs/classifier.py says the same in ONNX."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...plugins import Ids
+from ..record import Classification, Record
+from ..vocabulary import Vocabulary
+
+PREVIOUS_FACTOR = 1_000_003
+TOKEN_FACTOR = 104_729
+# Keeps the summed n-gram weights of short and long texts on one scale.
+TYPICAL_NGRAMS = 100.0
+
+
+@dataclass(frozen=True)
+class Features:
+    """From `tokens` of shape `[batch, time]`: a start id, the text's ids, then end ids."""
+
+    embedded: Ids
+    """Rows of the embedding table, `[batch, time]`."""
+    real: np.ndarray
+    """False for the padding after the first end id."""
+    slots: Ids
+    """The n-gram of each length that ends at each token, `[batch, time, ngrams]`."""
+
+    @classmethod
+    def of(cls, tokens: Ids, record: Record) -> "Features":
+        extra = record.classifier
+        real = np.ones(tokens.shape, bool)
+        real[:, 1:] = tokens[:, :-1] != record.special.end
+        shared = extra.embedded + tokens % extra.buckets
+        return cls(np.where(tokens < extra.embedded, tokens, shared), real, _slots(tokens, extra))
+
+    def distinct(self) -> tuple[Ids, Ids]:
+        """Each text's n-grams once, as its row and their slots. Presence beats counts."""
+        slots = np.where(self.real[..., None], self.slots, -1).astype(np.int32)
+        ordered = np.sort(slots.reshape(len(slots), -1), axis=1)
+        first = np.diff(ordered, axis=1, prepend=-1) > 0
+        return np.repeat(np.arange(len(first)), first.sum(axis=1)), ordered[first].astype(np.int64)
+
+
+def _slots(tokens: Ids, extra: Classification) -> Ids:
+    slots = np.zeros((extra.ngrams, *tokens.shape), np.int64)
+    for order, hashed in enumerate(slots):
+        hashed += tokens * (1 + order * TOKEN_FACTOR) + order
+        if order:
+            hashed[:, 1:] += slots[order - 1, :, :-1] * PREVIOUS_FACTOR
+        hashed -= hashed // extra.slots * extra.slots  # NumPy divides far faster than it takes %.
+    return slots.transpose(1, 2, 0)
+
+
+def spread(record: Record) -> np.ndarray:
+    """The matrix that turns the n-gram tables' columns into a score for each label."""
+    matrix = [[-0.5, 0.5]] if record.scores == 1 else np.eye(record.scores)
+    return np.array(matrix, np.float32)
+
+
+def token_grid(texts: list[str], record: Record, vocabulary: Vocabulary) -> Ids:
+    """For a tokenizer that a graph cannot express."""
+    limit = record.classifier.first_characters
+    rows = [vocabulary.encode(vocabulary.split(text[:limit])) for text in texts]
+    grid = np.full((len(rows), max(map(len, rows)) + 2), record.special.end, np.int64)
+    grid[:, 0] = record.special.start
+    for place, ids in zip(grid, rows, strict=True):
+        place[1 : len(ids) + 1] = ids
+    return grid

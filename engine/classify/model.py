@@ -1,0 +1,155 @@
+"""A classifier, as commands and Python programs use it."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ...plugins import Event, ReadOptions
+from ...plugins.cleaning import breaks_to_newlines, clean
+from ...plugins.events import Job
+from ..corpus.reader import Corpus, Reader, in_groups, locations
+from ..jobs import finish
+from ..limits import check_prompt
+from ..record import Record
+from ..runtimes.protocol import Scorer
+from ..vocabulary import Vocabulary
+from .evaluation import ClassifierEvaluation, evaluate
+from .scripts import script_shares
+
+CHARACTERS_PER_BATCH = 30_000
+TEXTS_PER_BATCH = 128
+LEAST_KNOWN_SHARE = 0.2
+MOST_EXPLAINED_PARTS = 300
+LONGEST_EXPLAINED = 20_000
+
+
+@dataclass(frozen=True)
+class WordEffect:
+    text: str
+    start: int
+    effect: float
+    """How far the label's log-odds fall without this word. Below zero, it speaks against it."""
+
+
+@dataclass(frozen=True)
+class Verdict(Event):
+    text: str
+    label: str | None
+    probability: float | None
+    probabilities: dict[str, float]
+    reason: str | None = None
+    """Why there is no label."""
+    words: list[WordEffect] | None = None
+
+
+class Classifier:
+    def __init__(self, path: Path, record: Record, scorer: Scorer) -> None:
+        self.path = path
+        self.name = path.stem
+        self.record = record
+        self.labels = record.labels
+        self.backend = scorer.backend
+        self.vocabulary = Vocabulary.of(record)
+        self._scorer = scorer
+
+    def classify(self, text: str, *, explain: bool = False) -> Verdict:
+        """The likeliest label, or none with a reason. `explain` adds each word's effect."""
+        check_prompt(text)
+        return self.classify_many([text], explain=explain)[0]
+
+    def classify_many(self, texts: Iterable[str], *, explain: bool = False) -> list[Verdict]:
+        """One verdict for each text, in order."""
+        texts = list(map(clean, texts))
+        verdicts = []
+        for text, row in zip(texts, self.probabilities(texts).tolist(), strict=True):
+            if reason := self._doubt(text):
+                verdicts.append(Verdict(text, None, None, {}, reason))
+                continue
+            by_label = dict(zip(self.labels, row, strict=True))
+            verdict = Verdict(text, self.labels[row.index(max(row))], max(row), by_label)
+            verdicts.append(self._explained(verdict) if explain else verdict)
+        return verdicts
+
+    def probabilities(self, texts: Sequence[str]) -> np.ndarray:
+        """`[texts, labels]` for NFC texts, with no judgement of whether the model can read them."""
+        batches = list(_batches_by_length(texts))
+        result = np.zeros((len(texts), len(self.labels)), np.float32)
+
+        def score(batch: list[int]) -> None:
+            result[batch] = self._scorer.probabilities([texts[at] for at in batch])
+
+        # Much of the graph runs on one thread, so whole batches are what to run side by side.
+        on_one_core = self.backend.runtime == "onnx" and self.backend.device == "cpu"
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8) if on_one_core else 1) as threads:
+            list(threads.map(score, batches))
+        return result
+
+    def evaluate(self, corpus: Corpus, options: ReadOptions | None = None) -> ClassifierEvaluation:
+        """Accuracy and more on a labelled corpus."""
+        return finish(self.evaluating(corpus, options))
+
+    def evaluating(
+        self, corpus: Corpus, options: ReadOptions | None = None
+    ) -> Job[ClassifierEvaluation]:
+        return evaluate(self.labels, self.probabilities, Reader(corpus, options, "test"))
+
+    def _doubt(self, text: str) -> str | None:
+        if not text.strip():
+            return "the text is blank"
+        # The start nearly always settles it, at a fraction of the cost.
+        return self._strangeness(text[:48]) and self._strangeness(breaks_to_newlines(text[:20_000]))
+
+    def _strangeness(self, text: str) -> str | None:
+        scripts = self.record.classifier.scripts
+        if scripts and not (text.isascii() and "LATIN" in scripts):
+            shares = script_shares(text)
+            if shares and sum(shares.get(script, 0) for script in scripts) < LEAST_KNOWN_SHARE:
+                return f"the model has only read {' and '.join(map(str.title, scripts))} text"
+        tokens = [token for token in self.vocabulary.split(text) if not token.isspace()]
+        words = [token for token in tokens if token[0].isalnum()] or tokens
+        known = len(words) - len(self.vocabulary.unknown(words))
+        if known <= LEAST_KNOWN_SHARE * len(words):
+            return "the model knows almost none of these words"
+        return None
+
+    def _explained(self, verdict: Verdict) -> Verdict:
+        """Classifies the text again without each word, or each run of words in a long text."""
+        text = breaks_to_newlines(verdict.text)
+        words = list(re.finditer(r"\S+", text[:LONGEST_EXPLAINED]))
+        size = 1 + len(words) // MOST_EXPLAINED_PARTS
+        runs = [words[at : at + size] for at in range(0, len(words), size)]
+        read = text[:LONGEST_EXPLAINED]
+        without = [(read[: run[0].start()] + read[run[-1].end() :].lstrip(" ")).strip() for run in runs]
+        chances = self.probabilities([read, *without]).astype(np.float64) + 1e-30
+        chosen = np.array(self.labels) == verdict.label
+        odds = np.log(chances[:, chosen].sum(axis=1) / chances[:, ~chosen].sum(axis=1))
+        effects = [
+            WordEffect(word[0], word.start(), float(effect) / len(run))
+            for run, effect in zip(runs, odds[0] - odds[1:], strict=True)
+            for word in run
+        ]
+        return replace(verdict, text=text, words=effects)
+
+
+def rows_to_classify(corpus: Corpus, options: ReadOptions) -> Iterator[list[str] | Event]:
+    """Every row of a corpus of any size, blank ones included. Plain text gives one a line."""
+    if options.documents is None and not any(Path(at).is_dir() for at in locations(corpus)):
+        options = options.model_copy(update={"documents": "line"})
+    for group in in_groups(Reader(corpus, options, "test", keep_blank=True)):
+        yield [row.text for row in group] if isinstance(group, list) else group
+
+
+def _batches_by_length(texts: Sequence[str]) -> Iterator[list[int]]:
+    batch: list[int] = []
+    for at in sorted(range(len(texts)), key=lambda at: len(texts[at])):
+        if batch and (len(batch) * len(texts[at]) > CHARACTERS_PER_BATCH or len(batch) == TEXTS_PER_BATCH):
+            yield batch
+            batch = []
+        batch.append(at)
+    if batch:
+        yield batch

@@ -1,0 +1,81 @@
+"""A classifier's graph: text in, probabilities out. It mirrors networks/classifier.py."""
+
+import numpy as np
+
+from ..classify.features import PREVIOUS_FACTOR, TOKEN_FACTOR, TYPICAL_NGRAMS, spread
+from ..modelfile import Weights
+from ..record import Record
+from .builder import Graph
+from .recurrent import recurrent_layers
+from .text import tokens_input
+
+FAR_BELOW = -1e4
+
+
+def classifier_graph(graph: Graph, record: Record, weights: Weights) -> None:
+    extra, (net_share, ngram_share) = record.classifier, weights["mix"]
+    tokens = graph("Transpose", tokens_input(graph, record))  # Time-major from here on.
+    real = graph("Not", graph("Equal", _previous(graph, tokens, -1), record.special.end))
+    shared = graph("Add", graph("Mod", tokens, extra.buckets), extra.embedded)
+    rows = graph("Where", graph("Less", tokens, extra.embedded), tokens, shared)
+    inputs = graph.rows(weights["embedding.weight"], rows)
+
+    logits = graph.constant(weights["mix_bias"])
+    if extra.ngrams:
+        slots = _slots(graph, tokens, record)
+        ratios = graph.constant(weights["ngram.ratios"].astype(np.float16))
+        evidence = graph.cast(graph("Gather", ratios, slots), np.float32)
+        inputs = graph("Concat", inputs, graph("Reshape", evidence, [0, 0, -1]), axis=2)
+        scores = _ngram_scores(graph, slots, real, ratios, weights)
+        logits = graph("Add", logits, graph("MatMul", scores, spread(record) * ngram_share))
+
+    outputs, _ = recurrent_layers(graph, record.architecture, weights, inputs)
+    pooled = _pool(graph, outputs, real, extra.pooling)
+    if extra.dense:
+        pooled = graph("Relu", graph.linear(pooled, weights["dense.weight"], weights["dense.bias"]))
+    own = graph.linear(pooled, weights["head.weight"], weights["head.bias"])
+    logits = graph("Add", logits, graph("Mul", own, float(net_share)))
+    graph.output("probabilities", graph("Softmax", logits), np.float32, ["batch", len(record.labels)])
+
+
+def _previous(graph: Graph, values: str, first: int) -> str:
+    """Each row of a matrix moved down by one, with `first` in the top row."""
+    return graph("Slice", graph("Pad", values, [1, 0, 0, 0], first), [0], [-1], [0])
+
+
+def _slots(graph: Graph, tokens: str, record: Record) -> str:
+    orders: list[str] = []
+    for order in range(record.classifier.ngrams):
+        hashed = graph("Add", graph("Mul", tokens, 1 + order * TOKEN_FACTOR), order)
+        if orders:
+            before = graph("Mul", _previous(graph, orders[-1], 0), PREVIOUS_FACTOR)
+            hashed = graph("Add", hashed, before)
+        orders.append(graph("Mod", hashed, record.classifier.slots))
+    return graph("Concat", *(graph("Unsqueeze", hashed, [2]) for hashed in orders), axis=2)
+
+
+def _ngram_scores(graph: Graph, slots: str, real: str, ratios: str, weights: Weights) -> str:
+    """Sorting each text's slots puts repeats side by side, where they can be left out."""
+    masked = graph("Where", graph("Unsqueeze", real, [2]), slots, -1)
+    by_text = graph("Reshape", graph("Transpose", masked, perm=[1, 0, 2]), [0, -1])
+    ordered, _ = graph.node("TopK", [by_text, graph("Shape", by_text, start=1)], 2, largest=0)
+    before = graph("Slice", graph("Pad", ordered, [0, 1, 0, 0], -1), [0], [-1], [1])
+    first = graph("Unsqueeze", graph.cast(graph("Greater", ordered, before), np.float32), [1])
+    evidence = graph.cast(graph("Gather", ratios, ordered), np.float32)
+    terms = graph("Mul", graph.rows(weights["ngram.weight"], ordered), evidence)
+    total = graph("Squeeze", graph("MatMul", first, terms), [1])
+    count = graph("ReduceSum", first, [2], keepdims=0)
+    return graph("Mul", total, graph("Sqrt", graph("Div", TYPICAL_NGRAMS, count)))
+
+
+def _pool(graph: Graph, outputs: str, real: str, pooling: str) -> str:
+    mask = graph("Unsqueeze", graph.cast(real, np.float32), [2])
+    if pooling == "last":
+        following = graph("Pad", graph("Slice", mask, [1], [2**62], [0]), [0, 0, 0, 1, 0, 0])
+        mask = graph("Sub", mask, following)
+    total = graph("ReduceSum", graph("Mul", outputs, mask), [0], keepdims=0)
+    mean = graph("Div", total, graph("ReduceSum", mask, [0], keepdims=0))
+    if pooling != "max-mean":
+        return mean
+    lowered = graph("Add", outputs, graph("Mul", graph("Sub", 1.0, mask), FAR_BELOW))
+    return graph("Concat", graph("ReduceMax", lowered, axes=[0], keepdims=0), mean, axis=1)

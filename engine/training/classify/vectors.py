@@ -1,0 +1,93 @@
+"""Pretrained word vectors, from a text file or from a Hugging Face model's embedding table."""
+
+import gzip
+import re
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ....plugins import UserError
+
+TABLE = re.compile(r"(word_embeddings|wte|embed_tokens|shared|^embeddings?)(\.weight)?$")
+
+
+def read_vectors(source: str, words: list[str]) -> dict[str, np.ndarray]:
+    """The vectors of those of `words` that the source has."""
+    path = Path(source)
+    if path.is_file():
+        found = _from_text(path, set(words))
+    elif path.is_dir() or (re.fullmatch(r"[\w.-]+/[\w.-]+", source) and path.suffix not in (".txt", ".vec", ".gz")):
+        found = _from_model(source, words)
+    else:
+        raise UserError(f"There is no file {source}. --embeddings takes a file, or OWNER/MODEL.")
+    if not found:
+        raise UserError(f"{path.name} has a vector for no word of this corpus. Check --embeddings.")
+    return found
+
+
+def fit_table(vectors: dict[str, np.ndarray], words: list[str], size: int) -> torch.Tensor:
+    """One row a word, zero where it has no vector. Longer vectors keep their principal axes."""
+    known = torch.from_numpy(np.stack(list(vectors.values()))).float()
+    if size > known.shape[1]:
+        raise UserError(f"The vectors have {known.shape[1]} numbers. Lower --embedding-size.")
+    if size < known.shape[1]:
+        known = known - known.mean(dim=0)
+        known = known @ torch.linalg.eigh(known.T @ known).eigenvectors[:, -size:]
+        known *= 0.4 / known.square().mean().sqrt().clamp(min=1e-9)
+    rows = dict(zip(vectors, known, strict=True))
+    return torch.stack([rows.get(word, torch.zeros(size)) for word in words])
+
+
+def _from_text(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
+    """GloVe's format, or word2vec's, whose first line holds the sizes."""
+    found: dict[str, np.ndarray] = {}
+    opener = gzip.open if path.suffix == ".gz" else open
+    size = 0
+    with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
+        for number, line in enumerate(file, 1):
+            word, _, numbers = line.replace("\t", " ").partition(" ")
+            word = word if word in wanted else word.lower()
+            if (number == 1 and numbers.strip().isdigit()) or word not in wanted or word in found:
+                continue
+            try:
+                vector = np.array(numbers.split(), np.float32)
+            except ValueError:
+                continue  # A phrase that starts with this word.
+            size = size or len(vector)
+            if len(vector) != size or not size or not np.isfinite(vector).all():
+                raise UserError(f"Line {number} of {path.name} is not a word and {size} numbers.")
+            found[word] = vector
+    return found
+
+
+def _from_model(name: str, words: list[str]) -> dict[str, np.ndarray]:
+    """A word that the model splits gets the mean of its pieces."""
+    from safetensors import safe_open
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(_model_file(name, "tokenizer.json"))
+    tokenizer.no_padding()
+    with safe_open(_model_file(name, "model.safetensors"), framework="pt") as file:
+        key = next(filter(TABLE.search, file.keys()), None)
+        if key is None:
+            raise UserError(f"{name} has no table of word embeddings that rnnchat recognises.")
+        table = file.get_tensor(key).float().numpy()
+    encoded = tokenizer.encode_batch([f" {word.strip()}" for word in words], add_special_tokens=False)
+    return {word: table[e.ids].mean(axis=0) for word, e in zip(words, encoded, strict=True) if e.ids}
+
+
+def _model_file(name: str, file: str) -> str:
+    if Path(name, file).is_file():
+        return str(Path(name, file))
+    from huggingface_hub import constants, hf_hub_download, utils
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    utils.disable_progress_bars()
+    try:
+        return hf_hub_download(name, file)
+    except Exception as error:  # Each version has network errors of its own.
+        raise UserError(
+            f"Cannot get {file} of {name} from Hugging Face ({type(error).__name__}). "
+            "Check the name and the network, or give a file of vectors."
+        ) from None

@@ -1,0 +1,44 @@
+"""A run's corpora as token files, with the vocabulary that they share."""
+
+from typing import NamedTuple
+
+from ...plugins.events import Job
+from ..corpus.encoding import encode
+from ..corpus.tokens import TokenFile
+from ..modelfile import ModelFile
+from ..record import Special, TokenizerRecord
+from ..vocabulary import SPECIAL_TOKENS, Vocabulary, describe_tokenizer, restore_tokenizer
+from .task import Materials
+
+
+class Tokenized(NamedTuple):
+    vocabulary: Vocabulary
+    tokenizer: TokenizerRecord
+    tokens: TokenFile
+    valid: TokenFile | None
+
+
+def tokenize(materials: Materials, default_tokenizer: str) -> Job[Tokenized]:
+    if base := materials.base:
+        tokenizer, known = base.record.tokenizer, _with_special_tokens(base)
+    else:
+        tokenizer, known = describe_tokenizer(materials.settings.tokenizer or default_tokenizer), None
+    tokens = yield from encode(materials.corpus, tokenizer, known)
+    tokenizer = tokenizer.model_copy(update={"state": tokens.notes["state"]})
+    special = known.special if known else Special()
+    vocabulary = Vocabulary(restore_tokenizer(tokenizer), tokens.notes["vocabulary"], special)
+    valid = None
+    if materials.valid is not None:
+        valid = yield from encode(materials.valid, tokenizer, vocabulary, grow=False)
+    return Tokenized(vocabulary, tokenizer, tokens, valid)
+
+
+def _with_special_tokens(base: ModelFile) -> Vocabulary:
+    """An imported model may lack the special tokens that training needs."""
+    known = Vocabulary.of(base.record)
+    tokens, ids = list(known.tokens), known.special.model_dump()
+    for role, text in zip(("unknown", "start", "end"), SPECIAL_TOKENS, strict=True):
+        if ids[role] is None:
+            ids[role] = len(tokens)
+            tokens.append(text)
+    return Vocabulary(known.tokenizer, tokens, Special(**ids))

@@ -1,0 +1,1 @@
+"""Sources of rows and columns. Each format gives rows of cells; `columns` does the rest."""

@@ -1,0 +1,86 @@
+import json
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from ...errors import UserError
+from ...source import Input, Reading, Skipped, Source
+from .layout import Row
+from .rows import SAMPLE_ROWS, cells, read_rows
+
+LARGEST_WHOLE_FILE = 1 << 30
+
+
+class Json(Source):
+    """JSON Lines, or a JSON array, of objects or of strings."""
+
+    name = "json"
+
+    @classmethod
+    def claims(cls, item: Input) -> bool:
+        if item.suffix in (".json", ".jsonl", ".ndjson"):
+            return item.encoding is not None
+        start = "".join(item.head[:100].split())
+        return start.startswith('[{"') or (start.startswith('{"') and _is_line_by_line(item))
+
+    def read(self, item: Input) -> Reading:
+        broken: list[int] = []
+        records = _lines(item, broken) if _is_line_by_line(item) else iter(_whole(item))
+        sample = list(islice(records, SAMPLE_ROWS))
+        header = list(dict.fromkeys(key for record in sample for key in _flat(record)))
+        rows: Iterator[Row] = (cells(map(_flat(r).get, header)) for r in chain(sample, records))
+        yield from read_rows(item, chain([header], rows), has_header=True)
+        yield from (Skipped("not JSON", f"line {number:,} of {item.name}") for number in broken)
+
+
+def _is_line_by_line(item: Input) -> bool:
+    if item.suffix in (".jsonl", ".ndjson"):
+        return True
+    first, _, rest = item.head.strip().partition("\n")
+    try:
+        record = json.loads(first)
+    except ValueError:
+        return False
+    return isinstance(record, dict) and (bool(rest) or not _collections(record))
+
+
+def _lines(item: Input, broken: list[int]) -> Iterator[Any]:
+    with item.open() as file:
+        for number, line in enumerate(file, 1):
+            try:
+                yield json.loads(line) if line.strip() else {}
+            except (ValueError, RecursionError):
+                broken.append(number)
+                yield {}
+
+
+def _whole(item: Input) -> list[Any]:
+    if item.path.stat().st_size > LARGEST_WHOLE_FILE:
+        raise UserError(f"{item.name} is over 1 GB of JSON. Save it as JSON Lines.")
+    with item.open() as file:
+        try:
+            value = json.load(file) if item.head.strip() else []
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise UserError(f"{item.name} is not JSON: {error}. --source text reads it as it is.") from None
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    found = _collections(value)
+    if len(found) == len(value) > 1 and len(set(map(len, found))) == 1 and not isinstance(found[0][0], dict):
+        return [dict(zip(value, row, strict=True)) for row in zip(*found, strict=True)]
+    return max(found, key=len) if found else [value]
+
+
+def _collections(record: dict[str, Any]) -> list[list[Any]]:
+    """The lists of rows, or the columns, that an object holds."""
+    values = [list(v.values()) if isinstance(v, dict) and "0" in v else v for v in record.values()]
+    return [value for value in values if isinstance(value, list) and value]
+
+
+def _flat(record: Any) -> dict[str, Any]:
+    """Fields of nested objects count as columns too."""
+    if isinstance(record, list):
+        return {str(at + 1): value for at, value in enumerate(record)}
+    if not isinstance(record, dict):
+        return {"text": record}
+    nested = {k: v for inner in record.values() if isinstance(inner, dict) for k, v in inner.items()}
+    return nested | {key: value for key, value in record.items() if not isinstance(value, dict)}
