@@ -51,7 +51,10 @@ def gpu() -> None:
 
 def words() -> None:
     rows = reviews("unlabelled")
-    train, valid = review_text("words.txt", rows[-4300:]), review_text("held.txt", rows[-4500:-4300])
+    train, valid = (
+        review_text("words.txt", rows[-4300:]),
+        review_text("held.txt", rows[-4500:-4300]),
+    )
     for label, share in (("U/2", 0.5), ("U", 1)):
         run, result = trained_loss(train, valid, share * unit(), "--tokenizer", "word")
         report("words", label, shape_of(run), f"perplexity {result['perplexity']:.1f}")
@@ -68,7 +71,9 @@ def cells() -> None:
             flags = "--tokenizer", tokenizer, "--cell", cell, "--hidden", 128, "--layers", 1
             run, result = trained_loss(TRAIN, VALID, 3, *flags)
             shape = rnnchat("models", run["name"])
-            model = baselines.PlainModel(cell, shape["vocabulary_size"], shape["embedding_size"], 128, 1)
+            model = baselines.PlainModel(
+                cell, shape["vocabulary_size"], shape["embedding_size"], 128, 1
+            )
             baselines.adam_loop(model, ids_of(run["name"], TRAIN), seconds=9)
             plain = baselines.loss_in_windows(model, ids_of(run["name"], VALID))
             report(tokenizer, cell, f"{result['loss']:.3f} in 3 s", f"{plain:.3f} in 9 s")

@@ -37,7 +37,9 @@ def export(
     return finish(exporting(model, output, int8, force))
 
 
-def exporting(model: str | Path, output: str | Path | None, int8: bool, force: bool) -> Job[Exported]:
+def exporting(
+    model: str | Path, output: str | Path | None, int8: bool, force: bool
+) -> Job[Exported]:
     file = open_weights(model, "export")
     path = Path(output or f"{file.path.stem}{'-int8' * int8}.onnx").expanduser()
     if path.suffix.lower() != ".onnx":

@@ -43,7 +43,9 @@ def load(model: str | Path | None = None, placement: Placement | None = None) ->
     return opened
 
 
-def load_classifier(model: str | Path | None = None, placement: Placement | None = None) -> Classifier:
+def load_classifier(
+    model: str | Path | None = None, placement: Placement | None = None
+) -> Classifier:
     """A classifier by name or path. By default the newest trained one, or else a starter."""
     path = store.default("classify") if model is None else store.find(model)
     opened = finish(loading(path, placement, "classify"))
@@ -98,7 +100,9 @@ def _session(path: Path, device: Device, bulk: bool) -> Job[tuple[Record, "Sessi
 
     def start(cuda: bool) -> tuple[Record, Session]:
         if file:
-            return file.record, Session(cached_graph(file), cuda, 1 if file.record.task == "classify" else None)
+            return file.record, Session(
+                cached_graph(file), cuda, 1 if file.record.task == "classify" else None
+            )
         session = open_export(path, cuda)
         return Record.parse(session.metadata, path.name), session
 

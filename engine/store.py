@@ -90,7 +90,9 @@ def default(task: Task | None, text: str = "", *, for_words: bool = False) -> Pa
         name = language if korean or for_words else "shakespeare"
     path = assets() / "models" / f"{name}{SUFFIX}"
     if not path.exists():
-        raise UserError(f"There is no {TASK_NAMES[task or 'lm']} yet. Make one with `rnnchat train FILE`.")
+        raise UserError(
+            f"There is no {TASK_NAMES[task or 'lm']} yet. Make one with `rnnchat train FILE`."
+        )
     return path
 
 
@@ -151,7 +153,9 @@ def rename(name: str, new_name: str, force: bool = False) -> Path:
         if new_name.casefold() != name.casefold():
             stack.enter_context(claim_new(new_name, new_name, force))
             checkpoint_path(new_name).unlink(missing_ok=True)
-        elif model_path(new_name).exists() and not model_path(new_name).samefile(path) and not force:
+        elif (
+            model_path(new_name).exists() and not model_path(new_name).samefile(path) and not force
+        ):
             _refuse_taken(new_name)
         if checkpoint_path(name).exists():
             checkpoint_path(name).replace(checkpoint_path(new_name))

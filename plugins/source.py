@@ -130,7 +130,9 @@ class Input:
     def open(self) -> TextIO:
         """The file as text, with every kind of line end read as `\\n`."""
         if self.encoding is None:
-            raise UserError(f"{self.name} is not text. If it is, name its encoding with --encoding.")
+            raise UserError(
+                f"{self.name} is not text. If it is, name its encoding with --encoding."
+            )
         try:
             file = self.path.open(encoding=self.encoding)
         except LookupError:

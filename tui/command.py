@@ -62,7 +62,9 @@ class Command:
 
     def help(self) -> str:
         parser = self._parser
-        context = parser.context_class(parser, info_name=self.prefix + self.name, max_content_width=100)
+        context = parser.context_class(
+            parser, info_name=self.prefix + self.name, max_content_width=100
+        )
         return parser.get_help(context)
 
     @cached_property

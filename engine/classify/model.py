@@ -124,7 +124,9 @@ class Classifier:
         size = 1 + len(words) // MOST_EXPLAINED_PARTS
         runs = [words[at : at + size] for at in range(0, len(words), size)]
         read = text[:LONGEST_EXPLAINED]
-        without = [(read[: run[0].start()] + read[run[-1].end() :].lstrip(" ")).strip() for run in runs]
+        without = [
+            (read[: run[0].start()] + read[run[-1].end() :].lstrip(" ")).strip() for run in runs
+        ]
         chances = self.probabilities([read, *without]).astype(np.float64) + 1e-30
         chosen = np.array(self.labels) == verdict.label
         odds = np.log(chances[:, chosen].sum(axis=1) / chances[:, ~chosen].sum(axis=1))
@@ -147,7 +149,9 @@ def rows_to_classify(corpus: Corpus, options: ReadOptions) -> Iterator[list[str]
 def _batches_by_length(texts: Sequence[str]) -> Iterator[list[int]]:
     batch: list[int] = []
     for at in sorted(range(len(texts)), key=lambda at: len(texts[at])):
-        if batch and (len(batch) * len(texts[at]) > CHARACTERS_PER_BATCH or len(batch) == TEXTS_PER_BATCH):
+        if batch and (
+            len(batch) * len(texts[at]) > CHARACTERS_PER_BATCH or len(batch) == TEXTS_PER_BATCH
+        ):
             yield batch
             batch = []
         batch.append(at)

@@ -87,7 +87,9 @@ def _token_blocks(spool: Spool, vocabulary: Vocabulary) -> Iterator[list[Any]]:
     yield [end]
 
 
-def _choose(counts: np.ndarray, known: int, alphabet: list[int], tokenizer: Tokenizer) -> np.ndarray:
+def _choose(
+    counts: np.ndarray, known: int, alphabet: list[int], tokenizer: Tokenizer
+) -> np.ndarray:
     """The provisional ids that get a place: the known ones, then the new by falling count."""
     min_count = tokenizer.min_count or (1 if counts.sum() < TINY_CORPUS_TOKENS else 2)
     counts = counts.copy()

@@ -75,7 +75,11 @@ def survey(reader: Reader) -> Job[Overview]:
         labels=dict(labels.most_common()),
         skipped=reader.skipped.total(),
         skipped_by_reason=dict(reader.skipped),
-        lengths={"shortest": min(lengths), "median": int(np.median(lengths)), "longest": max(lengths)},
+        lengths={
+            "shortest": min(lengths),
+            "median": int(np.median(lengths)),
+            "longest": max(lengths),
+        },
         first=first,
         common_words=dict(Counter(telling or counts).most_common(CLOUD_WORDS)),
     )

@@ -95,7 +95,9 @@ class Reader:
                 self._skip(Skipped("blank"))
         if not any_text:
             skipped = f" Skipped {self._describe_skipped()}." if self._examples else ""
-            raise UserError(f"There is no text in {item.name}.{skipped or ' Give a file with text.'}")
+            raise UserError(
+                f"There is no text in {item.name}.{skipped or ' Give a file with text.'}"
+            )
 
     def _dispatch(self, item: Input) -> Reading:
         if item.depth > DEEPEST_NESTING:
@@ -127,7 +129,7 @@ class Reader:
                     raise
                 self._failed_sources.add(entry.name)
                 yield Notice(f"The source {entry.name} of {entry.package} failed: {error!r}")
-        if named and forced and (item.is_file or wanted and wanted.package != BUILT_IN):
+        if named and forced and (item.is_file or (wanted and wanted.package != BUILT_IN)):
             return registry().create("source", named)
         if item.is_file:
             raise UserError(

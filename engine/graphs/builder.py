@@ -89,7 +89,9 @@ class Graph:
         return product if bias is None else self("Add", product, bias.astype(np.float32))
 
     def serialize(self, metadata: dict[str, str]) -> bytes:
-        graph = helper.make_graph(self._nodes, "rnnchat", self._inputs, self._outputs, self._constants)
+        graph = helper.make_graph(
+            self._nodes, "rnnchat", self._inputs, self._outputs, self._constants
+        )
         domains = sorted({"", *(node.domain for node in self._nodes)})
         model = helper.make_model(
             graph,

@@ -35,7 +35,9 @@ def classifier_graph(graph: Graph, record: Record, weights: Weights) -> None:
         pooled = graph("Relu", graph.linear(pooled, weights["dense.weight"], weights["dense.bias"]))
     own = graph.linear(pooled, weights["head.weight"], weights["head.bias"])
     logits = graph("Add", logits, graph("Mul", own, float(net_share)))
-    graph.output("probabilities", graph("Softmax", logits), np.float32, ["batch", len(record.labels)])
+    graph.output(
+        "probabilities", graph("Softmax", logits), np.float32, ["batch", len(record.labels)]
+    )
 
 
 def _previous(graph: Graph, values: str, first: int) -> str:

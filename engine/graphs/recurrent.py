@@ -48,7 +48,9 @@ def _layer(
         zeros = graph.constant(np.zeros((1, 4 * shape.hidden), np.int8))
         operands = [inputs, w, r, bias, "", *(initial or ["", ""]), ""]
         operands += [w_scales, zeros, r_scales, zeros]
-        return graph.node("com.microsoft.DynamicQuantizeLSTM", operands, 3, hidden_size=shape.hidden)
+        return graph.node(
+            "com.microsoft.DynamicQuantizeLSTM", operands, 3, hidden_size=shape.hidden
+        )
     attributes = {
         "lstm": {},
         "gru": {"linear_before_reset": 1},

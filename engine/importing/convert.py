@@ -20,7 +20,8 @@ class ImportSettings(Options):
     """What a `state_dict` cannot say."""
 
     tokenizer: str | None = Field(
-        default=None, description="NAME[:key=value,...]. By default, char or word as tokens suggest."
+        default=None,
+        description="NAME[:key=value,...]. By default, char or word as tokens suggest.",
     )
     nonlinearity: Literal["tanh", "relu"] | None = Field(
         default=None, description="Of an nn.RNN. Default tanh."

@@ -83,7 +83,9 @@ class LanguageModel:
         """Like `stream`, but without repeats or documents of the training text."""
         known, seen, found = TrainingText.of(self.core), set(), 0
         if known is None:
-            yield Notice("The training text is no longer in the cache, so only repeats are left out.")
+            yield Notice(
+                "The training text is no longer in the cache, so only repeats are left out."
+            )
         for event in self.stream(prompt, sampling, TRIES_PER_NOVEL * n + SAMPLES_PER_BATCH):
             if not isinstance(event, Sample) or (whole := (prompt + event.text).strip()) in seen:
                 continue

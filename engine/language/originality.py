@@ -58,10 +58,16 @@ class TrainingText:
 
 def _stretches(text: str) -> Iterator[str]:
     """Cut before spaces that follow a letter, where every built-in tokenizer cuts too."""
-    cuts = [at for at in range(1, min(len(text), 20_000)) if text[at] == " " and text[at - 1].isalnum()]
+    cuts = [
+        at for at in range(1, min(len(text), 20_000)) if text[at] == " " and text[at - 1].isalnum()
+    ]
     done = 0
     for start in cuts:
-        end = next((cut for cut in cuts if cut >= start + COPY_CHARACTERS), None) if start >= done else None
+        end = (
+            next((cut for cut in cuts if cut >= start + COPY_CHARACTERS), None)
+            if start >= done
+            else None
+        )
         if end and text[start + 1].isalnum():
             done = start + COPY_CHARACTERS // 2
             yield text[start:end]

@@ -31,8 +31,12 @@ class NgramModel(nn.Module):
         if self.training:
             kept = (torch.rand(len(rows)) > NGRAM_DROPOUT).numpy()
             rows, slots, scale = rows[kept], slots[kept], scale / (1 - NGRAM_DROPOUT)
-        rows, slots, scale = (torch.from_numpy(x).to(self.weight.device) for x in (rows, slots, scale))
-        terms = functional.embedding(slots, self.weight, sparse=True) * self.ratios.index_select(0, slots)
+        rows, slots, scale = (
+            torch.from_numpy(x).to(self.weight.device) for x in (rows, slots, scale)
+        )
+        terms = functional.embedding(slots, self.weight, sparse=True) * self.ratios.index_select(
+            0, slots
+        )
         totals = terms.new_zeros(len(scale), terms.shape[1]).index_add(0, rows, terms)
         return ((totals * scale[:, None])[..., None] * self.spread).sum(dim=1)
 
@@ -75,7 +79,9 @@ class ClassifierNetwork(Network):
         device = self.mix.device
         dropout = self.dropout if self.training else Dropout()
         mask = torch.from_numpy(features.real.T[..., None]).to(device)
-        values = drop(self.embedding(torch.from_numpy(features.embedded.T).to(device)), dropout.tokens, 2)
+        values = drop(
+            self.embedding(torch.from_numpy(features.embedded.T).to(device)), dropout.tokens, 2
+        )
         if self.ngram:
             if evidence is None:
                 evidence = self.ngram.ratios[torch.from_numpy(features.slots).to(device)]

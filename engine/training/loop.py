@@ -144,7 +144,14 @@ class Trainer:
         left = max(0, min(left, self.clock.limit - now))
         speed = self.machine.ranks * stage.tokens / (now - started)
         return Stepped(
-            stage.name, self.at.step, now / (now + left), now, left, stage.epoch, self.at.loss, speed
+            stage.name,
+            self.at.step,
+            now / (now + left),
+            now,
+            left,
+            stage.epoch,
+            self.at.loss,
+            speed,
         )
 
     def state_dict(self) -> dict[str, Any]:

@@ -75,7 +75,9 @@ class TrainSettings(Options):
     )
     weight_decay: float | None = Field(default=None, ge=0, description="Decoupled weight decay.")
     batch_size: int | None = Field(default=None, ge=1, le=65_536, description="Rows per step.")
-    window: int | None = Field(default=None, ge=1, le=65_536, description="Tokens per row and step.")
+    window: int | None = Field(
+        default=None, ge=1, le=65_536, description="Tokens per row and step."
+    )
     stride: int | None = Field(
         default=None, ge=1, description="Start a window, with a fresh state, every N tokens."
     )
@@ -143,7 +145,9 @@ def read_preset(preset: str) -> dict[str, Any]:
     return {"from_" if key == "from" else key.replace("-", "_"): v for key, v in values.items()}
 
 
-def apply_preset(settings: TrainSettings, reading: ReadOptions) -> tuple[TrainSettings, ReadOptions]:
+def apply_preset(
+    settings: TrainSettings, reading: ReadOptions
+) -> tuple[TrainSettings, ReadOptions]:
     """What was given outright wins over the preset."""
     if settings.preset is None:
         return settings, reading

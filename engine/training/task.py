@@ -42,7 +42,9 @@ class Plan:
     @classmethod
     def of(cls, settings: TrainSettings, **picked: Any) -> Self:
         """What the user gave wins over what was picked."""
-        given = settings.model_dump(include={field.name for field in fields(cls)}, exclude_none=True)
+        given = settings.model_dump(
+            include={field.name for field in fields(cls)}, exclude_none=True
+        )
         return cls(**picked | given)
 
     @property

@@ -22,7 +22,10 @@ def tokenize(materials: Materials, default_tokenizer: str) -> Job[Tokenized]:
     if base := materials.base:
         tokenizer, known = base.record.tokenizer, _with_special_tokens(base)
     else:
-        tokenizer, known = describe_tokenizer(materials.settings.tokenizer or default_tokenizer), None
+        tokenizer, known = (
+            describe_tokenizer(materials.settings.tokenizer or default_tokenizer),
+            None,
+        )
     tokens = yield from encode(materials.corpus, tokenizer, known)
     tokenizer = tokenizer.model_copy(update={"state": tokens.notes["state"]})
     special = known.special if known else Special()

@@ -28,21 +28,30 @@ class Archive(Source):
     def claims(cls, item: Input) -> bool:
         if item.suffix in (".xlsx", ".xlsm", ".ods", ".epub", ".docx", ".pptx", ".odt", ".pt"):
             return False
-        return item.suffix in (".zip", ".tar", *ENDINGS) or item.starts_with(b"PK\3\4", *COMPRESSIONS)
+        return item.suffix in (".zip", ".tar", *ENDINGS) or item.starts_with(
+            b"PK\3\4", *COMPRESSIONS
+        )
 
     def read(self, item: Input) -> Reading:
         with item.scratch() as scratch:
             root, room = Path(scratch), allowance(item)
             with reading_archive(item):
                 for number, (name, content) in enumerate(members(item)):
-                    parts = [p.replace(":", "_") for p in PurePosixPath(name.replace("\\", "/")).parts]
+                    parts = [
+                        p.replace(":", "_") for p in PurePosixPath(name.replace("\\", "/")).parts
+                    ]
                     if content is None or not parts or parts[0] == "/" or ".." in parts:
                         yield Skipped("link or unsafe path", name)
                     elif number > MOST_MEMBERS:
-                        raise UserError(f"{item.name} holds over {MOST_MEMBERS:,} files. Unpack it first.")
+                        raise UserError(
+                            f"{item.name} holds over {MOST_MEMBERS:,} files. Unpack it first."
+                        )
                     else:
                         room -= _extract(item, content, root.joinpath(*parts), room)
-            while root.is_dir() and len(inside := [p for p in root.iterdir() if p.name != "__MACOSX"]) == 1:
+            while (
+                root.is_dir()
+                and len(inside := [p for p in root.iterdir() if p.name != "__MACOSX"]) == 1
+            ):
                 root = inside[0]
             yield from item.read(root)
 

@@ -12,7 +12,9 @@ STAMPED = re.compile(
     re.S,
 )
 SPOKEN = re.compile(r"(?:<([^>\n]{1,40})>|([^:\n*]{1,40}):)\s(.*)", re.S)
-ATTACHMENT = re.compile(r"\W*(<?(media|image|video|audio|sticker) omitted>?|<attached: .*>)\s*", re.I)
+ATTACHMENT = re.compile(
+    r"\W*(<?(media|image|video|audio|sticker) omitted>?|<attached: .*>)\s*", re.I
+)
 
 
 @dataclass

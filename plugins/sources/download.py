@@ -13,7 +13,9 @@ STALL_SECONDS = 30
 LARGEST_DOWNLOAD = 5 << 30
 
 
-def download(url: str, name: str, folder: Path, *, sha256: str | None = None, lasting: bool = False) -> Job[Path]:
+def download(
+    url: str, name: str, folder: Path, *, sha256: str | None = None, lasting: bool = False
+) -> Job[Path]:
     """With a checksum or `lasting` it is fetched once; any other is a fallback for being offline."""
     ending = re.sub(r"[^\w.-]", "_", unquote(urlsplit(url).path).rpartition("/")[2])[-60:]
     path = folder / f"{(sha256 or hashlib.sha256(url.encode()).hexdigest())[:16]}-{ending}"
@@ -43,11 +45,18 @@ class Unreachable(UserError):
 def _fetch(url: str, name: str, path: Path) -> Job[None]:
     import requests
 
-    too_large = UserError(f"{name} is over the limit of {LARGEST_DOWNLOAD >> 30} GB. Download it yourself.")
+    too_large = UserError(
+        f"{name} is over the limit of {LARGEST_DOWNLOAD >> 30} GB. Download it yourself."
+    )
     try:
-        with requests.get(url, stream=True, timeout=STALL_SECONDS) as response, path.open("wb") as file:
+        with (
+            requests.get(url, stream=True, timeout=STALL_SECONDS) as response,
+            path.open("wb") as file,
+        ):
             if not response.ok:
-                raise UserError(f"{name} answered {response.status_code} {response.reason}. Check the address.")
+                raise UserError(
+                    f"{name} answered {response.status_code} {response.reason}. Check the address."
+                )
             length = response.headers.get("Content-Length", "")
             size = int(length) if length.isdecimal() else 0
             if size > LARGEST_DOWNLOAD:
@@ -59,9 +68,15 @@ def _fetch(url: str, name: str, path: Path) -> Job[None]:
                 yield Progress(f"Downloading {name}", min(1, file.tell() / size) if size else None)
     except requests.RequestException as error:
         # Its own message would repeat the address, password and all.
-        cause = "the download was cut off" if "IncompleteRead" in str(error) else "there is no connection"
+        cause = (
+            "the download was cut off"
+            if "IncompleteRead" in str(error)
+            else "there is no connection"
+        )
         cause = "it stalled" if "timed out" in str(error) else cause
-        raise Unreachable(f"Cannot download {name}: {cause}. Check the network and try again.") from None
+        raise Unreachable(
+            f"Cannot download {name}: {cause}. Check the network and try again."
+        ) from None
 
 
 def _digest(path: Path) -> str:

@@ -30,7 +30,9 @@ class Epub(Source):
                 package = ElementTree.fromstring(book.read(index))
                 files = {e.get("id"): e.attrib["href"] for e in package.findall(".//{*}item")}
                 for chapter in package.findall(".//{*}itemref"):
-                    name = posixpath.join(posixpath.dirname(index), unquote(files[chapter.get("idref")]))
+                    name = posixpath.join(
+                        posixpath.dirname(index), unquote(files[chapter.get("idref")])
+                    )
                     html = book.read(posixpath.normpath(name)).decode("utf-8-sig")
                     texts += paragraphs(_open_empty_tags(html), item.options.selector)
         except (BadZipFile, LookupError, ElementTree.ParseError, UnicodeError):

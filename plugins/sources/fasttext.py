@@ -13,7 +13,9 @@ class FastText(Source):
     @classmethod
     def claims(cls, item: Input) -> bool:
         lines = list(filter(str.strip, item.head[:20_000].split("\n")))
-        return "__label__" in item.head and sum(bool(LABEL.search(x)) for x in lines) > len(lines) / 2
+        return (
+            "__label__" in item.head and sum(bool(LABEL.search(x)) for x in lines) > len(lines) / 2
+        )
 
     def read(self, item: Input) -> Reading:
         with item.open() as file:

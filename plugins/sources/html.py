@@ -40,7 +40,9 @@ def paragraphs(html: str, selector: str | None) -> list[str]:
     except SelectolaxError:
         raise UserError(f"--selector {selector} is not a CSS selector. Try `article p`.") from None
     texts = (" ".join(node.text().split()) for node in nodes)
-    return [re.sub(f"(?: ?{LINE_BREAK})+ ?", "\n", t).strip() if LINE_BREAK in t else t for t in texts]
+    return [
+        re.sub(f"(?: ?{LINE_BREAK})+ ?", "\n", t).strip() if LINE_BREAK in t else t for t in texts
+    ]
 
 
 def as_documents(item: Input, texts: list[str]) -> Reading:

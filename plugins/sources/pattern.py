@@ -14,7 +14,11 @@ class Glob(Source):
 
     @classmethod
     def claims(cls, item: Input) -> bool:
-        return any(sign in item.location for sign in "*?[") and "://" not in item.location and not item.exists
+        return (
+            any(sign in item.location for sign in "*?[")
+            and "://" not in item.location
+            and not item.exists
+        )
 
     def read(self, item: Input) -> Reading:
         names = sorted(glob.glob(item.location, recursive=True))  # noqa: PTH207

@@ -33,7 +33,9 @@ class Bpe(Tokenizer):
         from tokenizers import models, trainers
 
         chunks = Counter(chain.from_iterable(map(CHUNK.findall, texts)))
-        merges = min(chunks.total() // CHUNKS_PER_MERGE, 4000) if self.merges is None else self.merges
+        merges = (
+            min(chunks.total() // CHUNKS_PER_MERGE, 4000) if self.merges is None else self.merges
+        )
         trainer = trainers.BpeTrainer(
             vocab_size=len(set("".join(chunks))) + merges, min_frequency=2, show_progress=False
         )

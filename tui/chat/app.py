@@ -113,7 +113,9 @@ class ChatApp(App[None]):
             case StopAsked():
                 self.training.stop() if self.training else self.show(Notice("Nothing is training."))
             case _:
-                self._written = (self._written + event.text)[-200:] if isinstance(event, Text) else ""
+                self._written = (
+                    (self._written + event.text)[-200:] if isinstance(event, Text) else ""
+                )
                 self.output.show(event)
         if isinstance(event, Trained) and self.training:
             self.runner.submit(None, partial(self.chat.adopt, Path(event.path)))

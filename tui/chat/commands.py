@@ -8,13 +8,12 @@ import typer
 
 from ...engine import Placement, summarize
 from ...engine.files import refuse_overwrite, write_atomically
-from ...plugins import Event, Notice, Result, UserError
+from ...plugins import Event, Notice, Result, Rows, UserError
 from ...plugins.errors import suggest
 from ...plugins.events import Job
 from ..command import Function
 from ..commands.arguments import Force
 from ..safety import printable
-from ...plugins import Rows
 from .events import Cleared, Copied, Left, StopAsked, Undone
 from .preferences import Preferences
 from .state import Chat

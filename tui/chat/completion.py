@@ -61,7 +61,9 @@ def _arguments(
         return {} if earlier else setting_names()
     if command.name == "help":
         return {name: known.summary for name, known in commands.items()}
-    return _values(command.arguments[0], word) if command.arguments and (word or not earlier) else {}
+    return (
+        _values(command.arguments[0], word) if command.arguments and (word or not earlier) else {}
+    )
 
 
 def _values(kind: str, word: str) -> dict[str, str]:
@@ -81,8 +83,13 @@ def _values(kind: str, word: str) -> dict[str, str]:
 def _paths(word: str) -> dict[str, str]:
     folder = word[: max(word.rfind("/"), word.rfind(os.sep)) + 1]
     start = word[len(folder) :].lower()
-    with suppress(OSError, RuntimeError, ValueError), os.scandir(Path(folder).expanduser()) as found:
-        entries = (e for e in found if e.name.lower().startswith(start) and (start or e.name[0] != "."))
+    with (
+        suppress(OSError, RuntimeError, ValueError),
+        os.scandir(Path(folder).expanduser()) as found,
+    ):
+        entries = (
+            e for e in found if e.name.lower().startswith(start) and (start or e.name[0] != ".")
+        )
         names = sorted(folder + e.name + os.sep * e.is_dir() for e in islice(entries, MOST_PATHS))
         return dict.fromkeys(names, "")
     return {}

@@ -73,6 +73,10 @@ class Insight(Static):
     def _work(self, wanted: tuple[Conversation, str, bool]) -> None:
         conversation, text, writing = wanted
         if wanted is self._wanted:
-            found = conversation.model.next(text, SHOWN) if writing else conversation.predict(text, SHOWN)
+            found = (
+                conversation.model.next(text, SHOWN)
+                if writing
+                else conversation.predict(text, SHOWN)
+            )
             if wanted is self._wanted:
                 self.post_message(self.Predicted(text, found))

@@ -91,7 +91,9 @@ class Prompt(TextArea):
             self.put(offered.line) if offered else self.post_message(self.WordWanted())
         elif key in ("up", "down") and offered:
             self.menu.move(step)
-        elif (key == "up" and self.cursor_at_first_line) or (key == "down" and self.cursor_at_last_line):
+        elif (key == "up" and self.cursor_at_first_line) or (
+            key == "down" and self.cursor_at_last_line
+        ):
             self.recalled = self.lines.move(step, self.text)
             self.put(self.recalled)
         elif key in ("left", "right") and not self.text:

@@ -123,9 +123,15 @@ class Chat(Session):
         given = placement.model_dump(exclude_unset=True)
         placement = self.placement.model_copy(update=given)
         if name is None and self.model and task in (None, self.model.record.task):
-            return (yield from self.load(self.model.path, placement, task, bulk)) if given else self.model
+            return (
+                (yield from self.load(self.model.path, placement, task, bulk))
+                if given
+                else self.model
+            )
         return (
-            yield from super().open(name, placement, task, text=text, for_words=for_words, bulk=bulk)
+            yield from super().open(
+                name, placement, task, text=text, for_words=for_words, bulk=bulk
+            )
         )
 
     def load(self, path: Path, placement: Placement, task: Task | None, bulk: bool) -> Job[Model]:

@@ -79,7 +79,9 @@ class Transcript(ScrollView, can_focus=False):
         self._changed()
 
     def _changed(self) -> None:
-        while len(self.blocks) > 1 and len(self._lines) - len(self.blocks[0].lines) > SCROLLBACK_LINES:
+        while (
+            len(self.blocks) > 1 and len(self._lines) - len(self.blocks[0].lines) > SCROLLBACK_LINES
+        ):
             del self._lines[: len(self.blocks.pop(0).lines)]
         follows = self.follows
         self.virtual_size = Size(self._width, len(self._lines))

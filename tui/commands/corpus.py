@@ -30,14 +30,18 @@ def corpus(
     if dump:
         for group in in_groups(reader):
             if isinstance(group, list):
-                yield Dumped([{"text": document.text, "label": document.label} for document in group])
+                yield Dumped(
+                    [{"text": document.text, "label": document.label} for document in group]
+                )
             else:
                 yield group
         return
     path = Path(output).expanduser() if output else None
     if path:
         if path.suffix.lower() != ".svg":
-            raise UserError(f"The word cloud is SVG, so its name should end in .svg, unlike {path}.")
+            raise UserError(
+                f"The word cloud is SVG, so its name should end in .svg, unlike {path}."
+            )
         refuse_overwrite(path, force)
     overview = yield from survey(reader)
     if path:

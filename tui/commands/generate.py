@@ -46,7 +46,9 @@ def sample(
             yield Text("\n")
             yield event
             if known and (copied := known.copied(event.text)):
-                yield Notice(f"This copies the training text, as at “{one_line(copied.strip()[:50])}…”")
+                yield Notice(
+                    f"This copies the training text, as at “{one_line(copied.strip()[:50])}…”"
+                )
             is_item = opened.record.ends and len(event.text) < 80 and "\n" not in event.text
             opening = prompt if is_item else "\n" + prompt
         elif isinstance(event, Text):

@@ -8,10 +8,9 @@ import typer
 from ...engine import cache, diagnose, store, summarize
 from ...engine.files import cache_folder
 from ...engine.summary import listing
-from ...plugins import Event, Progress, Result, UserError
+from ...plugins import Event, Progress, Result, Rows, UserError
 from ...plugins.registry import registry
 from ..session import Session
-from ...plugins import Rows
 from .arguments import Force
 
 
@@ -63,7 +62,12 @@ def cache_(
     sizes = cache.sizes()
     parts = ", ".join(f"{part} {size / 1e6:,.1f} MB" for part, size in sizes.items())
     yield Result(
-        {"path": str(cache_folder()), "bytes": sum(sizes.values()), "limit": cache.limit(), **sizes},
+        {
+            "path": str(cache_folder()),
+            "bytes": sum(sizes.values()),
+            "limit": cache.limit(),
+            **sizes,
+        },
         f"{cache_folder()}\n{parts}; limit {cache.limit() / 1e9:g} GB",
     )
 

@@ -21,7 +21,9 @@ def eval_(
     session: Session,
 ) -> Iterator[Event]:
     """Measure a model on a corpus."""
-    opened = yield from session.open(model, placement, "lm" if window and not model else None, bulk=True)
+    opened = yield from session.open(
+        model, placement, "lm" if window and not model else None, bulk=True
+    )
     if isinstance(opened, LanguageModel):
         yield (yield from opened.evaluating(corpus, reading, window))
     elif window is None:

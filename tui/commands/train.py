@@ -13,9 +13,8 @@ from ...engine import ReadOptions, TrainSettings
 from ...engine.devices import Device
 from ...engine.training import settings as training_settings
 from ...engine.training.api import training
-from ...plugins import Event
+from ...plugins import Event, Rows
 from ..session import Session
-from ...plugins import Rows
 from .arguments import Force, NewName
 
 STOP_WITH_STDIN = "RNNCHAT_STOP_WITH_STDIN"

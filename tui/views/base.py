@@ -8,9 +8,8 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ...plugins import Event, Notice, Result
+from ...plugins import Event, Notice, Result, Rows
 from ..safety import printable
-from ...plugins import Rows
 
 EIGHTHS = " ▏▎▍▌▋▊▉"
 
@@ -57,11 +56,15 @@ def facts(pairs: Iterable[tuple[str, Any]]) -> Table:
     return grid
 
 
-def table(columns: Sequence[str], rows: Iterable[Sequence[Any]], numbers: Sequence[str] = ()) -> Table:
+def table(
+    columns: Sequence[str], rows: Iterable[Sequence[Any]], numbers: Sequence[str] = ()
+) -> Table:
     grid = Table(box=None, pad_edge=False, header_style="dim", show_header=any(columns))
     for number, column in enumerate(columns):
         justify = "right" if column in numbers else "left"
-        grid.add_column(plain(column), justify=justify, overflow="fold", style="" if number else "bold")
+        grid.add_column(
+            plain(column), justify=justify, overflow="fold", style="" if number else "bold"
+        )
     for row in rows:
         grid.add_row(*map(plain, row))
     return grid

@@ -15,7 +15,11 @@ def _(verdict: Verdict) -> RenderableType:
     if verdict.label is None or verdict.probability is None:
         return plain(f"No label: {verdict.reason}.", "yellow")
     headline = Text("  ").join(
-        [plain(verdict.label, "bold"), plain(percent(verdict.probability)), bar(verdict.probability, 16)]
+        [
+            plain(verdict.label, "bold"),
+            plain(percent(verdict.probability)),
+            bar(verdict.probability, 16),
+        ]
     )
     if not verdict.words:
         return headline
@@ -26,9 +30,17 @@ def _(verdict: Verdict) -> RenderableType:
             style = ("green" if word.effect > 0 else "underline red") + " bold" * (share >= 0.5)
             text.stylize(style, word.start, word.start + len(word.text))
     ranked = sorted(verdict.words, key=lambda word: -word.effect)
-    sides = {"for": [w for w in ranked if w.effect > 0], "against": [w for w in ranked[::-1] if w.effect < 0]}
+    sides = {
+        "for": [w for w in ranked if w.effect > 0],
+        "against": [w for w in ranked[::-1] if w.effect < 0],
+    }
     weights = (
-        (side, ", ".join(f"{word.text} {word.effect:+.1f}" for word in words[:4] if abs(word.effect) >= 0.05))
+        (
+            side,
+            ", ".join(
+                f"{word.text} {word.effect:+.1f}" for word in words[:4] if abs(word.effect) >= 0.05
+            ),
+        )
         for side, words in sides.items()
     )
     return Group(headline, text, facts(weights))
@@ -46,13 +58,20 @@ def _(event: ClassifierEvaluation) -> RenderableType:
     said = [f"said {label}" for label in event.labels if len(event.labels) <= MOST_LABELS_IN_MATRIX]
     columns = ["label", "precision", "recall", "count", *said]
     rows = (
-        [label, percent(figures.precision), percent(figures.recall), figures.count, *row[: len(said)]]
+        [
+            label,
+            percent(figures.precision),
+            percent(figures.recall),
+            figures.count,
+            *row[: len(said)],
+        ]
         for (label, figures), row in zip(event.labels.items(), event.confusion, strict=True)
     )
     parts: list[RenderableType] = [overall, "", table(columns, rows, columns[1:])]
     if event.mistakes:
         mistakes = (
-            [m.label, m.predicted, percent(m.probability), one_line(m.text[:100])] for m in event.mistakes
+            [m.label, m.predicted, percent(m.probability), one_line(m.text[:100])]
+            for m in event.mistakes
         )
         parts += ["", table(["is", "said", "sure", "the most confident mistakes"], mistakes)]
     return Group(*parts)

@@ -31,7 +31,9 @@ def place(
             x = round(width * (0.5 + radius * math.cos(angle)) - w / 2)
             y = round(height * (0.5 + radius * math.sin(angle)) - h / 2)
             inside = x >= 0 and y >= 0 and x + w <= width and y + h <= height
-            if inside and not any(x < a + c and a < x + w and y < b + d and b < y + h for a, b, c, d in taken):
+            if inside and not any(
+                x < a + c and a < x + w and y < b + d and b < y + h for a, b, c, d in taken
+            ):
                 taken.append((x, y, w, h))
                 yield word, taken[-1]
                 break
@@ -57,7 +59,9 @@ class TerminalCloud:
 def cloud_svg(counts: dict[str, int]) -> str:
     most = max(counts.values(), default=1)
     sizes = {one_line(word): 13 + 60 * (count / most) ** 0.7 for word, count in counts.items()}
-    placed = place(list(sizes), lambda w: (0.62 * sizes[w] * cell_len(w) + 8, 1.15 * sizes[w]), 900, 540)
+    placed = place(
+        list(sizes), lambda w: (0.62 * sizes[w] * cell_len(w) + 8, 1.15 * sizes[w]), 900, 540
+    )
     texts = (
         f'<text x="{x + w / 2:.0f}" y="{y + 0.78 * h:.0f}" font-size="{sizes[word]:.0f}" '
         f'fill="{COLORS[number % len(COLORS)]}">{escape(word)}</text>\n'

@@ -25,7 +25,9 @@ def legend() -> Text:
     return Text("  ").join(keys)
 
 
-def prediction_bars(predictions: Sequence[Prediction], lead: str, width: int, whole_lead: bool = True) -> Table:
+def prediction_bars(
+    predictions: Sequence[Prediction], lead: str, width: int, whole_lead: bool = True
+) -> Table:
     """Each prediction after `lead`, the dimmed end of the text that it would be appended to.
 
     Without `whole_lead`, only a prediction that completes the lead shows it.
@@ -40,7 +42,9 @@ def prediction_bars(predictions: Sequence[Prediction], lead: str, width: int, wh
         before = lead if whole_lead or not shown[:1].isspace() else ""
         shown = shown if whole_lead else shown.lstrip(" ")
         text = Text.assemble((one_line(before), "dim"), (one_line(shown), "bold"))
-        grid.add_row(text, bar(prediction.probability / best, width), percent(prediction.probability))
+        grid.add_row(
+            text, bar(prediction.probability / best, width), percent(prediction.probability)
+        )
     return grid
 
 

@@ -30,7 +30,13 @@ class ClassifyStage(Stage):
         self, record: Record, train: Examples, valid: Examples | None, rows: int, seed: int
     ) -> None:
         super().__init__()
-        self.record, self.examples, self.valid, self.rows, self.seed = record, train, valid, rows, seed
+        self.record, self.examples, self.valid, self.rows, self.seed = (
+            record,
+            train,
+            valid,
+            rows,
+            seed,
+        )
         self.chance = math.log(len(record.labels)) + 1
         self.validates = valid is not None
         self.rank, self.ranks = 0, 1
@@ -117,7 +123,11 @@ class RecurrentStage(ClassifyStage):
         super().__init__(record, train, valid, plan.batch_size, seed)
         parts = {name: part for name, part in model.named_children() if name != "ngram"}
         self.network = nn.ModuleDict(parts)
-        self.recurrent_logits, self.set_mode, self.evidence = model.recurrent_logits, model.train, evidence
+        self.recurrent_logits, self.set_mode, self.evidence = (
+            model.recurrent_logits,
+            model.train,
+            evidence,
+        )
         self.recipe, self.epochs, self.checks = plan.recipe, plan.epochs, plan.checks
         self.rank, self.ranks = machine.rank, machine.ranks
         self.train()
@@ -128,7 +138,9 @@ class RecurrentStage(ClassifyStage):
 
     def logits(self, batch: Examples, features: Features) -> Tensor:
         if self.evidence and self.training:
-            return self.recurrent_logits(features, self.evidence.unseen(batch.folds, features.slots))
+            return self.recurrent_logits(
+                features, self.evidence.unseen(batch.folds, features.slots)
+            )
         return self.recurrent_logits(features)
 
     def train_accuracy(self) -> float | None:

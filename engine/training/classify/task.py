@@ -58,7 +58,9 @@ class ClassifyTask(Task):
         usual = [script for script, share in scripts.items() if share >= 0.05]
         shape = plan.architecture
         if materials.base:
-            shape = shape.model_copy(update={"nonlinearity": materials.base.record.architecture.nonlinearity})
+            shape = shape.model_copy(
+                update={"nonlinearity": materials.base.record.architecture.nonlinearity}
+            )
         self.record = Record(
             task="classify",
             architecture=shape,
@@ -93,20 +95,31 @@ class ClassifyTask(Task):
         if source and materials.base:
             raise UserError("--from brings its own embeddings. Leave out --embeddings.")
         scripts = script_shares("".join(corpus.sample(1_000_000)))
-        tokenized = yield from tokenize(materials, pick_tokenizer(scripts, corpus.characters < 500_000))
+        tokenized = yield from tokenize(
+            materials, pick_tokenizer(scripts, corpus.characters < 500_000)
+        )
         vectors = None
         if source:
             yield Progress("Reading the word vectors")
-            words = list(tokenized.vocabulary.index)[: materials.settings.embedded or PRETRAINED_VECTORS]
+            words = list(tokenized.vocabulary.index)[
+                : materials.settings.embedded or PRETRAINED_VECTORS
+            ]
             vectors = read_vectors(source, words)
         return cls(materials, tokenized, scripts, vectors)
 
     def stages(self) -> Iterator[Stage]:
         """A stack's n-gram model is fitted twice: to weigh it, and then on the held-out rows too."""
-        materials, model, record, seed = self.materials, self.model, self.record, self.materials.seed
+        materials, model, record, seed = (
+            self.materials,
+            self.model,
+            self.record,
+            self.materials.seed,
+        )
         plan, machine, ngram = self.classify_plan, materials.machine, model.ngram
         evidence = Evidence(record, self.all, machine.device) if ngram else None
-        recurrent = RecurrentStage(model, record, self.train, self.valid, seed, plan, evidence, machine)
+        recurrent = RecurrentStage(
+            model, record, self.train, self.valid, seed, plan, evidence, machine
+        )
         if ngram is None or evidence is None:
             yield recurrent
             return
@@ -163,11 +176,17 @@ class ClassifyTask(Task):
 
     def _network(self, vectors: dict[str, np.ndarray] | None) -> ClassifierNetwork:
         plan, record, base = self.classify_plan, self.record, self.materials.base
-        check_memory(60 * count_parameters(weight_shapes(record)), "This training", "Lower --hidden.")
+        check_memory(
+            60 * count_parameters(weight_shapes(record)), "This training", "Lower --hidden."
+        )
         network = ClassifierNetwork(record, plan.drops)
         table, embedded = network.embedding.weight, record.classifier.embedded
         if base:
-            weights = {n: w for n, w in base.weights().items() if n in weight_shapes(record) and "head" not in n}
+            weights = {
+                n: w
+                for n, w in base.weights().items()
+                if n in weight_shapes(record) and "head" not in n
+            }
             network.load(weights | {"embedding.weight": weights["embedding.weight"][:embedded]})
         elif vectors:
             table.data[:embedded] = fit_table(vectors, record.vocabulary[:embedded], table.shape[1])

@@ -17,7 +17,9 @@ def read_vectors(source: str, words: list[str]) -> dict[str, np.ndarray]:
     path = Path(source)
     if path.is_file():
         found = _from_text(path, set(words))
-    elif path.is_dir() or (re.fullmatch(r"[\w.-]+/[\w.-]+", source) and path.suffix not in (".txt", ".vec", ".gz")):
+    elif path.is_dir() or (
+        re.fullmatch(r"[\w.-]+/[\w.-]+", source) and path.suffix not in (".txt", ".vec", ".gz")
+    ):
         found = _from_model(source, words)
     else:
         raise UserError(f"There is no file {source}. --embeddings takes a file, or OWNER/MODEL.")
@@ -73,8 +75,12 @@ def _from_model(name: str, words: list[str]) -> dict[str, np.ndarray]:
         if key is None:
             raise UserError(f"{name} has no table of word embeddings that rnnchat recognises.")
         table = file.get_tensor(key).float().numpy()
-    encoded = tokenizer.encode_batch([f" {word.strip()}" for word in words], add_special_tokens=False)
-    return {word: table[e.ids].mean(axis=0) for word, e in zip(words, encoded, strict=True) if e.ids}
+    encoded = tokenizer.encode_batch(
+        [f" {word.strip()}" for word in words], add_special_tokens=False
+    )
+    return {
+        word: table[e.ids].mean(axis=0) for word, e in zip(words, encoded, strict=True) if e.ids
+    }
 
 
 def _model_file(name: str, file: str) -> str:

@@ -108,7 +108,11 @@ def pick_plan(
     # Memorising needs both room in the network and repeated sight of the text.
     room = min(1.0, (weights(hidden, layers) + tied * vocabulary * 64) / tokens * 2) ** 0.5
     repeats = math.log2(max(1, passes / (1 if tied else 3))) * room if held_out else 0
-    dropout = min(0.5, (0.09 if tied else 0.12) * repeats) if settings.dropout is None else settings.dropout
+    dropout = (
+        min(0.5, (0.09 if tied else 0.12) * repeats)
+        if settings.dropout is None
+        else settings.dropout
+    )
     optimizer = settings.optimizer or "soap"
     lr = settings.lr or (
         RATES[optimizer]

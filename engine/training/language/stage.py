@@ -104,7 +104,9 @@ class LanguageStage(Stage):
             while (rows[:, 0] < rows[:, 1]).any():
                 batch = read_rows(tokens, rows, min(window, 128), np.zeros(0))
                 rows[:, 0] += len(batch.inputs)
-                features, state = self.network(torch.from_numpy(batch.inputs).to(self.device), state)
+                features, state = self.network(
+                    torch.from_numpy(batch.inputs).to(self.device), state
+                )
                 targets = torch.from_numpy(batch.targets).to(self.device)
                 real = targets != IGNORED
                 logits, targets = self.language.logits(features[real]), targets[real]

@@ -8,15 +8,13 @@ import torch
 
 from ....plugins import UserError
 from ....plugins.events import Job
-from ...corpus.encoding import encode
 from ...corpus.tokens import TokenFile
 from ...language.dialogue import detect_dialogue
 from ...limits import check_memory
-from ...modelfile import ModelFile, count_parameters
+from ...modelfile import count_parameters
 from ...networks.language import LanguageNetwork
-from ...record import Record, Special, TokenizerRecord
+from ...record import Record
 from ...shapes import weight_shapes
-from ...vocabulary import SPECIAL_TOKENS, Vocabulary, describe_tokenizer, restore_tokenizer
 from ..stage import Stage
 from ..task import Materials, Task
 from ..tokenizing import Tokenized, tokenize
@@ -103,7 +101,9 @@ class LanguageTask(Task):
         plan, size, base = self.language_plan, len(self.record.vocabulary), self.materials.base
         per_token = 12 * plan.hidden * plan.layers + 3 * (size if plan.softmax == "full" else 3000)
         steps = min(plan.window, int((self.spans[:, 1] - self.spans[:, 0]).max()))
-        floats = 10 * count_parameters(weight_shapes(self.record)) + per_token * steps * plan.batch_size
+        floats = (
+            10 * count_parameters(weight_shapes(self.record)) + per_token * steps * plan.batch_size
+        )
         check_memory(4 * floats, "This training", "Lower --hidden, --layers or --batch-size.")
         network = LanguageNetwork(self.record.architecture, size, plan.drops)
         frequency = torch.from_numpy(self.tokens.counts + 0.1)

@@ -39,8 +39,13 @@ class Delimited(Source):
         first, header = find_header(item, rows)
         if header and has_text_name(header) and (separator == "\t" or first == 1):
             return True
-        columns = [list(column) for column in zip(*filter(lambda r: len(r) > 1, rows[first:]), strict=False)]
-        filled = [at for at, column in enumerate(columns) if sum(map(bool, column)) > len(column) / 2]
+        columns = [
+            list(column)
+            for column in zip(*filter(lambda r: len(r) > 1, rows[first:]), strict=False)
+        ]
+        filled = [
+            at for at, column in enumerate(columns) if sum(map(bool, column)) > len(column) / 2
+        ]
         return separator == "\t" and len(filled) > 1 and bool(label_like(columns, filled))
 
     def read(self, item: Input) -> Reading:
@@ -53,7 +58,9 @@ class Delimited(Source):
         with item.open() as file:
             if declared:
                 file.readline()
-            rows = _tab_rows(file, width) if separator == "\t" else _quoted_rows(item, file, separator)
+            rows = (
+                _tab_rows(file, width) if separator == "\t" else _quoted_rows(item, file, separator)
+            )
             yield from read_rows(item, rows, separator)
 
 
@@ -62,10 +69,14 @@ def _sniff(text: str, separators: str = SEPARATORS) -> tuple[str | None, list[Ro
     best: tuple[float, str | None, list[Row]] = (0.6, None, [])
     for separator in filter(text.__contains__, separators):
         quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-        rows = list(csv.reader(io.StringIO(text.replace("\0", "")), delimiter=separator, quoting=quoting))
+        rows = list(
+            csv.reader(io.StringIO(text.replace("\0", "")), delimiter=separator, quoting=quoting)
+        )
         rows = rows[:-1] if len(rows) > 20 else rows  # The last may be cut short.
         widths = Counter(len(row) for row in rows if any(row))
-        width, count = max(widths.items(), key=lambda entry: (entry[0] > 1, entry[1]), default=(1, 0))
+        width, count = max(
+            widths.items(), key=lambda entry: (entry[0] > 1, entry[1]), default=(1, 0)
+        )
         named = any(len(row) > 1 and has_text_name(row) for row in rows[:10])
         # A one-column header says that the separators below it are just punctuation.
         lone = bool(rows) and len(rows[0]) == 1 and has_text_name(rows[0])
@@ -99,7 +110,12 @@ def _tab_rows(lines: Iterable[str], width: int) -> Iterator[Row]:
             yield line.removesuffix("\n").split("\t")
             continue
         incomplete = min(line.count("\t"), following.count("\t")) < width - 1 or width == 1
-        if incomplete and following != "\t" * width and len(line) < 100_000 and OPEN_QUOTE.search(line):
+        if (
+            incomplete
+            and following != "\t" * width
+            and len(line) < 100_000
+            and OPEN_QUOTE.search(line)
+        ):
             held = line
             continue
         parts = re.findall(r'(?:^|\t)("(?:[^"]|"")*+"(?=\t|\Z)|[^\t]*)', line.removesuffix("\n"))

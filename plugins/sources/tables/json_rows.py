@@ -61,11 +61,17 @@ def _whole(item: Input) -> list[Any]:
         try:
             value = json.load(file) if item.head.strip() else []
         except (json.JSONDecodeError, RecursionError) as error:
-            raise UserError(f"{item.name} is not JSON: {error}. --source text reads it as it is.") from None
+            raise UserError(
+                f"{item.name} is not JSON: {error}. --source text reads it as it is."
+            ) from None
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
     found = _collections(value)
-    if len(found) == len(value) > 1 and len(set(map(len, found))) == 1 and not isinstance(found[0][0], dict):
+    if (
+        len(found) == len(value) > 1
+        and len(set(map(len, found))) == 1
+        and not isinstance(found[0][0], dict)
+    ):
         return [dict(zip(value, row, strict=True)) for row in zip(*found, strict=True)]
     return max(found, key=len) if found else [value]
 
@@ -82,5 +88,7 @@ def _flat(record: Any) -> dict[str, Any]:
         return {str(at + 1): value for at, value in enumerate(record)}
     if not isinstance(record, dict):
         return {"text": record}
-    nested = {k: v for inner in record.values() if isinstance(inner, dict) for k, v in inner.items()}
+    nested = {
+        k: v for inner in record.values() if isinstance(inner, dict) for k, v in inner.items()
+    }
     return nested | {key: value for key, value in record.items() if not isinstance(value, dict)}

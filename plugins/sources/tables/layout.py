@@ -83,11 +83,18 @@ def find_header(item: Input, sample: list[Row]) -> tuple[int, Row | None]:
         return 0, None
     usual = Counter(filter(None, filled)).most_common(1)[0][0]
     asked = [_key(name) for name in (item.options.text_column, item.options.label_column) if name]
-    known = "|".join([*TEXT_NAMES, *LABEL_NAMES, *(re.escape(n) for n in asked if not n.isdecimal())])
+    known = "|".join(
+        [*TEXT_NAMES, *LABEL_NAMES, *(re.escape(n) for n in asked if not n.isdecimal())]
+    )
     for at, row in enumerate(sample[:ROWS_ABOVE_HEADER]):
         is_named = any(re.fullmatch(known, _key(cell)) for cell in row)
         is_alone = usual == 1 and any(filled[:at]) and filled[at] == 1 and filled[at - 1]
-        if is_named and filled[at] >= min(2, usual) and not is_alone and _is_header(sample, at, named=True):
+        if (
+            is_named
+            and filled[at] >= min(2, usual)
+            and not is_alone
+            and _is_header(sample, at, named=True)
+        ):
             return at + 1, row
     at = next(at for at, count in enumerate(filled) if count >= max(min(2, usual), usual - 1))
     return (at + 1, sample[at]) if _is_header(sample, at, named=False) else (at, None)
@@ -98,7 +105,12 @@ def label_like(columns: list[list[str]], candidates: list[int]) -> list[int]:
 
     def is_few(values: list[str]) -> bool:
         distinct = {value.casefold() for value in values}
-        return 0 < len(distinct) <= max(2, len(values) / 2 if len(values) < 40 else min(200, len(values) / 5)) and max(map(len, distinct)) <= 40
+        return (
+            0
+            < len(distinct)
+            <= max(2, len(values) / 2 if len(values) < 40 else min(200, len(values) / 5))
+            and max(map(len, distinct)) <= 40
+        )
 
     few = [at for at in candidates if is_few(columns[at])]
     return [at for at in few if len(set(columns[at])) > 1] or few
@@ -113,10 +125,16 @@ def _is_header(sample: list[Row], at: int, named: bool) -> bool:
     cells = [cell.strip() for cell in sample[at]]
     evidence = named
     for column, cell in enumerate(cells):
-        below = [r[column].strip().casefold() for r in sample[at + 1 :] if column < len(r) and r != sample[at]]
+        below = [
+            r[column].strip().casefold()
+            for r in sample[at + 1 :]
+            if column < len(r) and r != sample[at]
+        ]
         below = list(filter(None, below))
         repeats = bool(label_like([below], [0]))
-        if not named and (len(cell) > 30 or cell.endswith((".", "!", "?")) or NUMBER.fullmatch(cell)):
+        if not named and (
+            len(cell) > 30 or cell.endswith((".", "!", "?")) or NUMBER.fullmatch(cell)
+        ):
             return False
         if repeats and cell.casefold() in below:
             return False

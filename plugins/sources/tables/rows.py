@@ -12,7 +12,9 @@ from .layout import Row, find_layout
 SAMPLE_ROWS = 1000
 
 
-def read_rows(item: Input, rows: Iterator[Row], separator: str = "", has_header: bool = False) -> Reading:
+def read_rows(
+    item: Input, rows: Iterator[Row], separator: str = "", has_header: bool = False
+) -> Reading:
     sample = list(islice(rows, SAMPLE_ROWS))
     if not any(map(any, sample)):
         return
@@ -29,13 +31,17 @@ def read_rows(item: Input, rows: Iterator[Row], separator: str = "", has_header:
         if row == layout.header:
             yield Skipped("repeated header")
         else:
-            yield Document(breaks_to_newlines(row[text]).strip(), None if label is None else row[label])
+            yield Document(
+                breaks_to_newlines(row[text]).strip(), None if label is None else row[label]
+            )
 
 
 def cells(values: Iterable[Any]) -> Row:
     """Typed values as a spreadsheet shows them: 1.0 is the label 1."""
     return [
-        "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)
+        ""
+        if value is None
+        else str(int(value) if isinstance(value, float) and value.is_integer() else value)
         for value in values
     ]
 

@@ -25,7 +25,9 @@ class Workbook(Source):
             with CalamineWorkbook.from_path(item.path) as book:
                 sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
         except CalamineError:
-            raise UserError(f"{item.name} is damaged, or not a spreadsheet. Save it again.") from None
+            raise UserError(
+                f"{item.name} is damaged, or not a spreadsheet. Save it again."
+            ) from None
         name = self.sheet or max(sheets, key=lambda name: sheets[name].height)
         if name not in sheets:
             raise UserError(f"{item.name} has no sheet {name}. {suggest(name, sheets)}")
