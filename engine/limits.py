@@ -24,6 +24,6 @@ def check_memory(needed: int, what: str, cure: str) -> None:
     free = psutil.virtual_memory().available
     if needed > free:
         raise UserError(
-            f"{what} needs about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free. "
-            + cure
+            f"{what} needs about {needed / 1e9:,.1f} GB of memory, "
+            f"and {free / 1e9:,.1f} GB is free. {cure}"
         )

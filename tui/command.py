@@ -131,7 +131,7 @@ def _flags_of(group: type[Options]) -> Iterator[inspect.Parameter]:
         elif hint == str | float | None:
             hint = str | None
         elif get_origin(hint) is list:
-            hint, default = hint | None, None  # pyright: ignore[reportOptionalOperand]
+            hint, default = list[str] | None, None
         option = typer.Option(names, help=field.description, show_default=bool(default))
         yield inspect.Parameter(name, KEYWORD, default=default, annotation=Annotated[hint, option])
 

@@ -61,8 +61,8 @@ def token_grid(texts: list[str], record: Record, vocabulary: Vocabulary) -> Ids:
     """For a tokenizer that a graph cannot express."""
     limit = record.classifier.first_characters
     rows = [vocabulary.encode(vocabulary.split(text[:limit])) for text in texts]
-    grid = np.full((len(rows), max(map(len, rows)) + 2), record.special.end, np.int64)
-    grid[:, 0] = record.special.start
+    empty = np.full((len(rows), max(map(len, rows)) + 1), record.special.end, np.int64)
+    grid = np.column_stack([np.full(len(rows), record.special.start, np.int64), empty])
     for place, ids in zip(grid, rows, strict=True):
         place[1 : len(ids) + 1] = ids
     return grid

@@ -48,7 +48,7 @@ class Spool:
 
     @property
     def digest(self) -> str:
-        """Of the documents themselves, so it changes with any file, option or source that matters."""
+        """Of the documents themselves, so any file, option or source that matters changes it."""
         return self._hash.hexdigest()[:32]
 
     def __len__(self) -> int:

@@ -1,4 +1,4 @@
-"""The token cache: a corpus as one memory-mapped file of ids, each document between start and end."""
+"""The token cache: a corpus as a memory-mapped file of ids, with starts and ends of documents."""
 
 import hashlib
 import json
@@ -57,7 +57,7 @@ class TokenFile:
 def cached_tokens(
     digest: str, recipe: Any, package: str, write: Callable[[Path], Job[dict[str, Any]]]
 ) -> Job[TokenFile]:
-    """The ids of the corpus with `digest`, made by `write` unless the same recipe has run before."""
+    """The ids of the corpus with `digest`, made by `write` unless this recipe has run before."""
     versions = [_version(name) for name in ("rnnchat", package)]
     key = hashlib.sha256(json.dumps([recipe, versions]).encode()).hexdigest()[:16]
     path = cache_folder() / "tokens" / f"{digest}-{key}.ids"

@@ -13,7 +13,7 @@ import torch
 from ...plugins import UserError
 from ..limits import check_memory
 from ..modelfile import Weights, are_finite
-from ..record import GATES, Architecture
+from ..record import GATES, Architecture, Cell
 from ..shapes import language_shapes
 
 RECURRENT = re.compile(r"(.*?)((?:weight|bias)_(?:ih|hh)_l\d+)")
@@ -82,7 +82,8 @@ def match_layers(found: Weights) -> tuple[Architecture, Weights]:
     try:
         rows, hidden = weights["rnn.weight_hh_l0"].shape
         _, inputs = weights["rnn.weight_ih_l0"].shape
-        (cell,) = (cell for cell, gates in GATES.items() if gates * hidden == rows)
+        cells: dict[int, Cell] = {gates * hidden: cell for cell, gates in GATES.items()}
+        cell = cells[rows]
         head = _take_head(others, hidden)
     except (KeyError, ValueError):
         raise _unsupported(found) from None

@@ -1,7 +1,7 @@
 """Turns of talk with a model whose state carries from one to the next."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import dataclass
 
 from ...plugins import Text
@@ -32,7 +32,7 @@ class Turn:
 
 
 class Conversation:
-    """A model of dialogue answers with one turn, as `speaker` if set. Any other continues the line."""
+    """A model of dialogue answers with one turn, as `speaker` if set. Others continue the line."""
 
     def __init__(self, model: LanguageModel, speaker: str | None = None) -> None:
         self.model = model
@@ -58,7 +58,7 @@ class Conversation:
         self.turns.append(Turn(line, self.memory, prompt, lead, after=self.memory))
         return self.turns[-1]
 
-    def reply(self, turn: Turn, sampling: Sampling | None = None) -> Iterator[Text]:
+    def reply(self, turn: Turn, sampling: Sampling | None = None) -> Generator[Text]:
         """Stream the reply. If the caller stops early, the model remembers what was shown."""
         sampling = sampling or Sampling()
         gap = AFTER_TURN[self._dialogue] if self._dialogue else "\n"

@@ -17,7 +17,7 @@ class Sampling(Options):
         default=None,
         ge=0,
         le=1000,
-        description=f"Lower is safer, higher is wilder, 0 is greedy. Default {DEFAULT_TEMPERATURE}.",
+        description=f"Low is safe, high is wild, 0 is greedy. Default {DEFAULT_TEMPERATURE}.",
     )
     top_k: int | None = Field(default=None, ge=1, description="Keep the k likeliest tokens.")
     top_p: float | None = Field(

@@ -44,7 +44,7 @@ class Trainer:
         self._previews = Every(3, most_share=0.015, first=1)
 
     def fit(self, stop: Flag, checkpoint: Callable[[], Iterator[Event]]) -> Job[None]:
-        """Train until the time or the epochs are used up. The network ends with the best weights."""
+        """Train until the time or the epochs are used up, and end with the best weights."""
         reports, checkpoints = Every(0.1, first=0), Every(10, most_share=0.02)
         started = self.clock.seconds
         progress = self.machine.agree(self._progress())

@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 
 class Machine:
-    """Under `torchrun`, one rank of several. The first rank leads: it decides, reports and saves."""
+    """Under `torchrun`, one rank of several. The first leads: it decides, reports and saves."""
 
     def __init__(self, device: torch.device) -> None:
         self.ranks = int(os.environ.get("WORLD_SIZE", 1)) if "RANK" in os.environ else 1

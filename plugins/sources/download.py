@@ -16,7 +16,7 @@ LARGEST_DOWNLOAD = 5 << 30
 def download(
     url: str, name: str, folder: Path, *, sha256: str | None = None, lasting: bool = False
 ) -> Job[Path]:
-    """With a checksum or `lasting` it is fetched once; any other is a fallback for being offline."""
+    """With a checksum or `lasting` it is fetched once; otherwise the copy serves when offline."""
     ending = re.sub(r"[^\w.-]", "_", unquote(urlsplit(url).path).rpartition("/")[2])[-60:]
     path = folder / f"{(sha256 or hashlib.sha256(url.encode()).hexdigest())[:16]}-{ending}"
     if path.exists() and (lasting or (sha256 and _digest(path) == sha256)):

@@ -72,7 +72,7 @@ class Transcript(ScrollView, can_focus=False):
     def _lay_out(self, content: RenderableType) -> list[Strip]:
         console = self.app.console
         options = console.options.update(width=max(10, self._width), highlight=False, markup=False)
-        return Strip.from_lines(console.render_lines(content, options, Style(), pad=False))
+        return Strip.from_lines(console.render_lines(content, options, style=Style(), pad=False))
 
     def _gather(self) -> None:
         self._lines = [line for block in self.blocks for line in block.lines]

@@ -69,5 +69,6 @@ def cloud_svg(counts: dict[str, int]) -> str:
     )
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 900 540" text-anchor="middle" '
-        f'font-family="{FONTS}">\n<rect width="900" height="540" fill="white"/>\n{"".join(texts)}</svg>\n'
+        f'font-family="{FONTS}">\n<rect width="900" height="540" fill="white"/>\n'
+        f"{''.join(texts)}</svg>\n"
     )

@@ -108,7 +108,7 @@ class ClassifyTask(Task):
         return cls(materials, tokenized, scripts, vectors)
 
     def stages(self) -> Iterator[Stage]:
-        """A stack's n-gram model is fitted twice: to weigh it, and then on the held-out rows too."""
+        """A stack's n-gram model is fitted twice: to weigh it, then on the held-out rows too."""
         materials, model, record, seed = (
             self.materials,
             self.model,

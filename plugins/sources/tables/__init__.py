@@ -1,1 +1,1 @@
-"""Sources of rows and columns. Each format gives rows of cells; `columns` does the rest."""
+"""Sources of rows and columns. Each format gives rows of cells; `rows` does the rest."""
