@@ -1,5 +1,6 @@
 """Everything a plugin author imports."""
 
+from .checks import check_sampler, check_source, check_tokenizer
 from .context import Context, Model
 from .errors import UserError
 from .events import Event, Notice, Progress, Result, Rows, Text
@@ -29,6 +30,9 @@ __all__ = [
     "Text",
     "Tokenizer",
     "UserError",
+    "check_sampler",
+    "check_source",
+    "check_tokenizer",
     "hookimpl",
     "softmax",
 ]

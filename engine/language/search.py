@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...plugins import softmax
+from ...plugins.cleaning import clean
 from ...plugins.tokenizers.word import WORD
 from ..runtimes.protocol import State
 from .core import Core, Memory
@@ -84,7 +85,8 @@ class Search:
         # Subwords can spell a word in several ways; the rarer ways still count.
         leaders = {self.typed + word: mass for word, mass in self._best(self.k + 2)}
         self._spell(lambda: leaders)
-        return [Prediction(word, mass / self.total) for word, mass in self._best(self.k)]
+        # A tokenizer may spell with parts of characters, such as the letters of a syllable.
+        return [Prediction(clean(word), mass / self.total) for word, mass in self._best(self.k)]
 
     def _best(self, count: int) -> list[tuple[str, float]]:
         return heapq.nlargest(count, self.found.items(), key=lambda entry: entry[1])

@@ -17,7 +17,7 @@ DEFAULT_SECONDS = 60.0
 SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
 
 ONLY_FOR = {
-    "lm": ("tied", "window", "stride", "context", "softmax", "preview"),
+    "lm": ("hidden_per_token", "tied", "window", "stride", "context", "softmax", "preview"),
     "classify": (
         *("classifier", "ngrams", "pooling", "embeddings", "freeze", "embedded", "buckets"),
         "first_characters",
@@ -59,6 +59,9 @@ class TrainSettings(Options):
     )
     cell: Cell | None = Field(default=None, description="The recurrent cell. Default lstm.")
     hidden: int | None = Field(default=None, ge=1, le=16_384, description="Units per layer.")
+    hidden_per_token: float | None = Field(
+        default=None, gt=0, le=64, description="Units per layer, for each token of the vocabulary."
+    )
     layers: int | None = Field(default=None, ge=1, le=64, description="Recurrent layers.")
     embedding_size: int | None = Field(
         default=None, ge=0, le=16_384, description="Size of a token's vector. 0 is one-hot."

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 FRAME_SECONDS = 0.05
 WELCOME = Styled.from_markup(
-    "[bold]Type a line[/] and the model answers. [bold]Tab[/] takes a word.\n"
+    "[bold]Type a line[/] to talk. [bold]Tab[/] takes the next word.\n"
     "[cyan]/train FILE[/] learns your own text in a minute.\n"
     "[cyan]/classify TEXT[/] judges a review; [cyan]/help[/] has more."
 )

@@ -19,10 +19,10 @@ class Reply:
         self._transcript = transcript
         self._lead = len(lead)
         self._text = printable(lead)
-        self._block = transcript.add(self._styled(colors=False))
         self.tokens: list[tuple[int, int, TokenScore]] = []
         """The generated ones, each with its start and end."""
         self.selected: int | None = None
+        self._block = transcript.add(self._styled(colors=False))
 
     def extend(self, text: str) -> None:
         self._text += printable(text)

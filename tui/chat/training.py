@@ -39,10 +39,13 @@ class TrainingPanel(Vertical):
         with Horizontal():
             plot = PlotWidget(allow_pan_and_zoom=False)
             plot.can_focus = False
-            plot.margin_top, plot.margin_bottom, plot.margin_left = 0, 1, 6
             yield plot
             yield Static(plain("Samples appear here as it learns.", "dim"), id="preview")
         yield Static(progress_bar(Progress("Starting"), None), id="progress")
+
+    def on_mount(self) -> None:
+        plot = self.query_one(PlotWidget)
+        plot.margin_top, plot.margin_bottom, plot.margin_left = 0, 1, 6
 
     async def follow(self, arguments: list[str], report: Callable[[Event], object]) -> None:
         """Run to the end, passing on whatever belongs in the transcript."""

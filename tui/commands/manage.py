@@ -1,12 +1,14 @@
 """models, plugins, cache and doctor."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
 from ...engine import cache, diagnose, store, summarize
 from ...engine.files import cache_folder
+from ...engine.scaffold import write_plugin
 from ...engine.summary import listing
 from ...plugins import Event, Progress, Result, Rows, UserError
 from ...plugins.registry import registry
@@ -42,8 +44,18 @@ def models(
         yield summarize(model)
 
 
-def plugins() -> Iterator[Event]:
-    """List the sources, tokenizers, samplers and commands."""
+def plugins(
+    action: Annotated[Literal["new"] | None, typer.Argument(help="new: write a plugin.")] = None,
+    name: Annotated[str | None, typer.Argument(help="Its name, and its folder's.")] = None,
+) -> Iterator[Event]:
+    """List the sources, tokenizers, samplers and commands, or write a new plugin."""
+    if action:
+        if not name:
+            raise UserError("Name the plugin: `plugins new NAME`.")
+        folder = Path(name).expanduser().absolute()
+        write_plugin(folder)
+        yield Result({"path": str(folder)}, f"Wrote {folder}. In it: pip install -e . && pytest")
+        return
     yield Rows(
         [
             {"name": entry.name, "kind": entry.kind, "package": entry.package}

@@ -89,9 +89,10 @@ def pick_plan(
         ]
         return max([*fitting, WIDTHS[0] if held_out else 64])
 
-    deep = not settings.hidden and cell != "rnn" and widest(1) >= SECOND_LAYER_FROM_WIDTH
+    given = settings.hidden or math.ceil((settings.hidden_per_token or 0) * vocabulary)
+    deep = not given and cell != "rnn" and widest(1) >= SECOND_LAYER_FROM_WIDTH
     layers = settings.layers or (2 if deep else 1)
-    hidden = settings.hidden or widest(layers)
+    hidden = given or widest(layers)
     window = settings.window or settings.context or _pick_window(spans)
     filled = min(window, tokens / len(spans))
 
