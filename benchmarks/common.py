@@ -15,6 +15,7 @@ from typing import Any
 DATA = Path(os.environ.get("RNNCHAT_DATA", Path(__file__).parents[2] / "shared" / "data"))
 _scratch = tempfile.TemporaryDirectory(prefix="rnnchat-benchmark-")
 SCRATCH = Path(_scratch.name)
+SHAKESPEARE = DATA / "shakespeare" / "train.txt"
 RNNCHAT = [sys.executable, "-m", "rnnchat.tui"]
 
 os.environ["RNNCHAT_HOME"] = str(SCRATCH / "home")
@@ -57,6 +58,12 @@ def unit() -> float:
 def report(*cells: object) -> None:
     """One row of a Markdown table."""
     print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def rows_of(corpus: Path) -> list[tuple[str, str]]:
+    from rnnchat.engine import read_corpus
+
+    return [(document.text, str(document.label)) for document in read_corpus(corpus)]
 
 
 def reviews(split: str) -> list[dict[str, str]]:

@@ -5,11 +5,22 @@ from pathlib import Path
 
 import baselines
 import torch
-from common import DATA, main, report, review_text, reviews, rnnchat, seconds, unit, write
+from common import (
+    DATA,
+    SHAKESPEARE,
+    main,
+    report,
+    review_text,
+    reviews,
+    rnnchat,
+    seconds,
+    unit,
+    write,
+)
 
 from rnnchat.engine import load
 
-TRAIN, VALID = DATA / "shakespeare" / "train.txt", DATA / "shakespeare" / "valid.txt"
+TRAIN, VALID = SHAKESPEARE, SHAKESPEARE.with_name("valid.txt")
 
 
 def trained_loss(train: Path, valid: Path, budget: float, *flags: object) -> tuple[dict, dict]:
@@ -101,5 +112,14 @@ def _defaults(budget: int) -> None:
         report(corpus.name, took, shape_of(run), f"{result['bits_per_char']:.3f} bits/char")
 
 
+def fine_tuning() -> None:
+    """50 KB of a book that the starter has not read, and the next 20 KB as the test."""
+    text = rnnchat("corpus", DATA / "books" / "alice.txt", "--dump")["text"]
+    train, valid = write("a.txt", text[:50_000]), write("b.txt", text[50_000:70_000])
+    for label, flags in (("from scratch", ()), ("--from english", ("--from", "english"))):
+        _, result = trained_loss(train, valid, 10, *flags)
+        report("50 KB in 10 s", label, f"{result['bits_per_char']:.3f} bits/char")
+
+
 if __name__ == "__main__":
-    main(characters, characters_long, words, cells, defaults, defaults_long, gpu)
+    main(characters, characters_long, words, cells, defaults, defaults_long, fine_tuning, gpu)

@@ -1,6 +1,7 @@
 """Compares samples with the training text, while its tokens are still in the cache."""
 
 import mmap
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -63,11 +64,7 @@ def _stretches(text: str) -> Iterator[str]:
     ]
     done = 0
     for start in cuts:
-        end = (
-            next((cut for cut in cuts if cut >= start + COPY_CHARACTERS), None)
-            if start >= done
-            else None
-        )
-        if end and text[start + 1].isalnum():
+        end = bisect_left(cuts, start + COPY_CHARACTERS)
+        if start >= done and end < len(cuts) and text[start + 1].isalnum():
             done = start + COPY_CHARACTERS // 2
-            yield text[start:end]
+            yield text[start : cuts[end]]

@@ -45,6 +45,10 @@ def training(
     stop: threading.Event | None,
 ) -> Job[Trained | None]:
     yield Progress("Starting")
+    # Read as torch loads. By default its threads wait for each other by spinning for so long that
+    # training all but stops when another program wants a core.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
+    os.environ.setdefault("KMP_BLOCKTIME", "1")
     from .run import run_training
 
     stop = stop or threading.Event()

@@ -20,7 +20,7 @@ ONLY_FOR = {
     "lm": ("hidden_per_token", "tied", "window", "stride", "context", "softmax", "preview"),
     "classify": (
         *("classifier", "ngrams", "pooling", "embeddings", "freeze", "embedded", "buckets"),
-        "first_characters",
+        *("slots", "first_characters"),
     ),
 }
 
@@ -95,6 +95,9 @@ class TrainSettings(Options):
         default=None, description="Recurrent net with n-grams (default), alone, or mean of vectors."
     )
     ngrams: int | None = Field(default=None, ge=1, le=8, description="A stack's longest n-gram.")
+    slots: int | None = Field(
+        default=None, ge=1, le=1 << 26, description="Size of a stack's n-gram table."
+    )
     pooling: Literal["max-mean", "last", "mean"] | None = Field(
         default=None, description="How a classifier sums up its outputs."
     )

@@ -1,5 +1,6 @@
 """A run's corpora as token files, with the vocabulary that they share."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ...plugins.events import Job
@@ -18,18 +19,22 @@ class Tokenized(NamedTuple):
     valid: TokenFile | None
 
 
-def tokenize(materials: Materials, default_tokenizer: str) -> Job[Tokenized]:
+def tokenize(
+    materials: Materials,
+    default_tokenizer: str,
+    more_tokens: Callable[[Vocabulary], list[str]] = lambda _: [],
+) -> Job[Tokenized]:
+    """`more_tokens` gives those that get an id although the corpus does not use them."""
     if base := materials.base:
         tokenizer, known = base.record.tokenizer, _with_special_tokens(base)
     else:
-        tokenizer, known = (
-            describe_tokenizer(materials.settings.tokenizer or default_tokenizer),
-            None,
-        )
+        tokenizer = describe_tokenizer(materials.settings.tokenizer or default_tokenizer)
+        known = None
     tokens = yield from encode(materials.corpus, tokenizer, known)
     tokenizer = tokenizer.model_copy(update={"state": tokens.notes["state"]})
     special = known.special if known else Special()
-    vocabulary = Vocabulary(restore_tokenizer(tokenizer), tokens.notes["vocabulary"], special)
+    own = Vocabulary(restore_tokenizer(tokenizer), tokens.notes["vocabulary"], special)
+    vocabulary = Vocabulary(own.tokenizer, own.tokens + more_tokens(own), special)
     valid = None
     if materials.valid is not None:
         valid = yield from encode(materials.valid, tokenizer, vocabulary, grow=False)

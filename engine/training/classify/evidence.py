@@ -22,9 +22,8 @@ class Evidence:
         self.counts = torch.zeros(shape)
         for batch in examples.by_length():
             rows, slots = batch.features(record).distinct()
-            places = (batch.folds[rows] % shape[0] * shape[1] + slots) * shape[2] + batch.labels[
-                rows
-            ]
+            in_fold = batch.folds[rows] % shape[0] * shape[1] + slots
+            places = in_fold * shape[2] + batch.labels[rows]
             self.counts.view(-1).index_add_(0, torch.from_numpy(places), torch.ones(len(places)))
 
     def ratios(self, with_held_out: bool) -> Tensor:

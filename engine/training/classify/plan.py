@@ -60,22 +60,20 @@ def pick_plan(
     settings, base = materials.settings, materials.base
     kind, cell = settings.classifier or "stack", settings.cell or "lstm"
     tokens = int(train.lengths.sum())
-    by_character = materials.corpus.characters < 1.5 * materials.corpus.documents * tokens / len(
-        train
-    )
+    per_text = materials.corpus.characters / materials.corpus.documents
+    by_character = per_text < 1.5 * tokens / len(train)
     pretrained = base is not None or vector_size is not None
 
     work = settings.seconds * materials.machine.speed(cell) if settings.seconds else math.inf
     passes = 12 if kind == "stack" else 4
     affordable = [w for w in WIDTHS if passes * tokens * GATES[cell] * w * (w + 32) <= work]
-    hidden = (
-        128
-        if kind == "mean"
-        else min(max(affordable, default=WIDTHS[0]), 32 + tokens // 10_000 // 32 * 32)
-    )
-    rows = settings.batch_size or min(
-        128, max(16, 2 ** round(math.log2(math.sqrt(len(train)) / 4 + 1)))
-    )
+    fillable = 32 + tokens // 320_000 * 32
+    hidden = 128 if kind == "mean" else min(max(affordable, default=WIDTHS[0]), fillable)
+    embedding_size = 48 if by_character else 32
+    if vector_size:
+        embedding_size = min(vector_size, 128 if kind == "mean" else 64)
+    by_rows = 2 ** round(math.log2(math.sqrt(len(train)) / 4 + 1))
+    rows = settings.batch_size or min(128, max(16, by_rows))
     if not settings.batch_size and tokens > 100 * len(train):
         rows = min(rows, 32)
 
@@ -86,17 +84,14 @@ def pick_plan(
     optimizer = settings.optimizer or "soap"
     epochs = max(MOST_EPOCHS, LEAST_STEPS * rows / max(rows, len(train)))
     ngrams = settings.ngrams or (4 if by_character else 3)
+    columns = 1 if labels == 2 else labels
     return ClassifyPlan.of(
         settings,
         classifier=kind,
         cell=cell,
         hidden=hidden,
         layers=1,
-        embedding_size=min(vector_size, 128 if kind == "mean" else 64)
-        if vector_size
-        else 48
-        if by_character
-        else 32,
+        embedding_size=embedding_size,
         dropout=0.2,
         token_dropout=0.1 if pretrained else 0.2 if by_character else 0.3,
         optimizer=optimizer,
@@ -112,7 +107,6 @@ def pick_plan(
         freeze=pretrained,
         embedded=embedded,
         buckets=1,
-        slots=min(MOST_SLOTS // (1 if labels == 2 else labels), 2 * ngrams * tokens + vocabulary)
-        | 1,
+        slots=min(MOST_SLOTS // columns, 2 * ngrams * tokens + vocabulary) | 1,
         first_characters=None,
     )

@@ -30,13 +30,8 @@ class ClassifyStage(Stage):
         self, record: Record, train: Examples, valid: Examples | None, rows: int, seed: int
     ) -> None:
         super().__init__()
-        self.record, self.examples, self.valid, self.rows, self.seed = (
-            record,
-            train,
-            valid,
-            rows,
-            seed,
-        )
+        self.record, self.examples, self.valid = record, train, valid
+        self.rows, self.seed = rows, seed
         self.chance = math.log(len(record.labels)) + 1
         self.validates = valid is not None
         self.rank, self.ranks = 0, 1
@@ -123,11 +118,8 @@ class RecurrentStage(ClassifyStage):
         super().__init__(record, train, valid, plan.batch_size, seed)
         parts = {name: part for name, part in model.named_children() if name != "ngram"}
         self.network = nn.ModuleDict(parts)
-        self.recurrent_logits, self.set_mode, self.evidence = (
-            model.recurrent_logits,
-            model.train,
-            evidence,
-        )
+        self.recurrent_logits, self.set_mode = model.recurrent_logits, model.train
+        self.evidence = evidence
         self.recipe, self.epochs, self.checks = plan.recipe, plan.epochs, plan.checks
         self.rank, self.ranks = machine.rank, machine.ranks
         self.train()

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import torch
 
-from ....plugins import Document, Event, Progress, UserError
+from ....plugins import Document, Event, UserError
 from ....plugins.events import Job
 from ...classify.scripts import script_shares
 from ...corpus.labels import label_key, labelled, match_labels
@@ -18,6 +18,7 @@ from ...modelfile import count_parameters
 from ...networks.classifier import ClassifierNetwork
 from ...record import Record
 from ...shapes import weight_shapes
+from ...vocabulary import Vocabulary
 from ..settings import TrainSettings
 from ..stage import Measure, Stage
 from ..task import Materials, Task
@@ -40,7 +41,7 @@ class ClassifyTask(Task):
         materials: Materials,
         tokenized: Tokenized,
         scripts: dict[str, float],
-        vectors: dict[str, np.ndarray] | None,
+        vectors: dict[str, np.ndarray],
     ) -> None:
         self.materials, self.tokens = materials, tokenized.tokens
         vocabulary = tokenized.vocabulary
@@ -95,26 +96,22 @@ class ClassifyTask(Task):
         if source and materials.base:
             raise UserError("--from brings its own embeddings. Leave out --embeddings.")
         scripts = script_shares("".join(corpus.sample(1_000_000)))
-        tokenized = yield from tokenize(
-            materials, pick_tokenizer(scripts, corpus.characters < 500_000)
-        )
-        vectors = None
-        if source:
-            yield Progress("Reading the word vectors")
-            words = list(tokenized.vocabulary.index)[
-                : materials.settings.embedded or PRETRAINED_VECTORS
-            ]
-            vectors = read_vectors(source, words)
+        vectors: dict[str, np.ndarray] = {}
+
+        def words_of_vectors(vocabulary: Vocabulary) -> list[str]:
+            if source:
+                room = materials.settings.embedded or PRETRAINED_VECTORS
+                vectors.update(read_vectors(source, vocabulary, room))
+            return [word for word in vectors if word not in vocabulary.index]
+
+        picked = pick_tokenizer(scripts, corpus.characters < 500_000)
+        tokenized = yield from tokenize(materials, picked, words_of_vectors)
         return cls(materials, tokenized, scripts, vectors)
 
     def stages(self) -> Iterator[Stage]:
         """A stack's n-gram model is fitted twice: to weigh it, then on the held-out rows too."""
-        materials, model, record, seed = (
-            self.materials,
-            self.model,
-            self.record,
-            self.materials.seed,
-        )
+        materials, model, record = self.materials, self.model, self.record
+        seed = materials.seed
         plan, machine, ngram = self.classify_plan, materials.machine, model.ngram
         evidence = Evidence(record, self.all, machine.device) if ngram else None
         recurrent = RecurrentStage(
@@ -174,7 +171,7 @@ class ClassifyTask(Task):
         examples = Examples(tokens, np.arange(len(own)), own, np.full(len(own), HELD_OUT))
         return examples[np.arange(0, len(own), 1 + len(own) // (2 * MOST_HELD_OUT))]
 
-    def _network(self, vectors: dict[str, np.ndarray] | None) -> ClassifierNetwork:
+    def _network(self, vectors: dict[str, np.ndarray]) -> ClassifierNetwork:
         plan, record, base = self.classify_plan, self.record, self.materials.base
         check_memory(
             60 * count_parameters(weight_shapes(record)), "This training", "Lower --hidden."

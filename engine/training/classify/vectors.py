@@ -8,22 +8,38 @@ import numpy as np
 import torch
 
 from ....plugins import UserError
+from ...vocabulary import Vocabulary
 
 TABLE = re.compile(r"(word_embeddings|wte|embed_tokens|shared|^embeddings?)(\.weight)?$")
 
 
-def read_vectors(source: str, words: list[str]) -> dict[str, np.ndarray]:
-    """The vectors of those of `words` that the source has."""
-    path = Path(source)
+class Wanted:
+    """A vocabulary's commonest words, and then a source's own for as long as there is room."""
+
+    def __init__(self, vocabulary: Vocabulary, room: int) -> None:
+        self.words = dict.fromkeys(filter(vocabulary.index.__contains__, vocabulary.tokens[:room]))
+        self._vocabulary, self._spare = vocabulary, room - len(vocabulary)
+
+    def offer(self, word: str) -> None:
+        if self._spare > 0 and word.isalpha():
+            token, *rest = self._vocabulary.split(word) or [word]
+            if not rest and token not in self.words:
+                self.words[token] = None
+                self._spare -= 1
+
+
+def read_vectors(source: str, vocabulary: Vocabulary, room: int) -> dict[str, np.ndarray]:
+    """Words beyond the vocabulary come too, so that the model can read what training never saw."""
+    path, wanted = Path(source), Wanted(vocabulary, room)
     if path.is_file():
-        found = _from_text(path, set(words))
+        found = _from_text(path, wanted)
     elif path.is_dir() or (
         re.fullmatch(r"[\w.-]+/[\w.-]+", source) and path.suffix not in (".txt", ".vec", ".gz")
     ):
-        found = _from_model(source, words)
+        found = _from_model(source, wanted)
     else:
         raise UserError(f"There is no file {source}. --embeddings takes a file, or OWNER/MODEL.")
-    if not found:
+    if found.keys().isdisjoint(vocabulary.index):
         raise UserError(f"{path.name} has a vector for no word of this corpus. Check --embeddings.")
     return found
 
@@ -41,7 +57,7 @@ def fit_table(vectors: dict[str, np.ndarray], words: list[str], size: int) -> to
     return torch.stack([rows.get(word, torch.zeros(size)) for word in words])
 
 
-def _from_text(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
+def _from_text(path: Path, wanted: Wanted) -> dict[str, np.ndarray]:
     """GloVe's format, or word2vec's, whose first line holds the sizes."""
     found: dict[str, np.ndarray] = {}
     opener = gzip.open if path.suffix == ".gz" else open
@@ -49,8 +65,11 @@ def _from_text(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
     with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
         for number, line in enumerate(file, 1):
             word, _, numbers = line.replace("\t", " ").partition(" ")
-            word = word if word in wanted else word.lower()
-            if (number == 1 and numbers.strip().isdigit()) or word not in wanted or word in found:
+            if number == 1 and numbers.strip().isdigit():
+                continue
+            wanted.offer(word)
+            word = word if word in wanted.words else word.lower()
+            if word not in wanted.words or word in found:
                 continue
             try:
                 vector = np.array(numbers.split(), np.float32)
@@ -63,7 +82,7 @@ def _from_text(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
     return found
 
 
-def _from_model(name: str, words: list[str]) -> dict[str, np.ndarray]:
+def _from_model(name: str, wanted: Wanted) -> dict[str, np.ndarray]:
     """A word that the model splits gets the mean of its pieces."""
     from safetensors import safe_open
     from tokenizers import Tokenizer
@@ -75,6 +94,9 @@ def _from_model(name: str, words: list[str]) -> dict[str, np.ndarray]:
         if key is None:
             raise UserError(f"{name} has no table of word embeddings that rnnchat recognises.")
         table = file.get_tensor(key).float().numpy()
+    for piece in tokenizer.decode_batch([[id] for id in range(tokenizer.get_vocab_size())]):
+        wanted.offer(piece.strip())
+    words = list(wanted.words)
     encoded = tokenizer.encode_batch(
         [f" {word.strip()}" for word in words], add_special_tokens=False
     )

@@ -1,0 +1,44 @@
+import pytest
+
+from rnnchat.engine import list_models, load_classifier
+
+
+def test_each_is_small_and_credited():
+    starters = list_models()
+    assert len(starters) == 5 and sum(model.bytes for model in starters) <= 20e6
+    assert all(model.bytes <= 5e6 and model.credits for model in starters)
+
+
+@pytest.mark.parametrize(
+    ("command", "starter"),
+    [
+        (("sample",), "shakespeare"),
+        (("next", "I want to"), "english"),
+        (("next", "나는 오늘"), "korean"),
+        (("classify", "so good"), "english-sentiment"),
+        (("classify", "정말 좋아요"), "korean-sentiment"),
+    ],
+)
+def test_the_script_picks_the_starter(rnnchat, command, starter):
+    assert rnnchat(*command).strip()
+    assert f"starter model {starter}." in rnnchat.err
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "label"),
+    [
+        ("english", "The soup was not good.", "negative"),
+        ("english", "Not bad at all!", "positive"),
+        ("english", "It looks nice, but it broke in a week.", "negative"),
+        ("english", "The wait was long but the food was wonderful.", "positive"),
+        ("korean", "정말 재미있게 봤어요", "positive"),
+        ("korean", "하나도 재미없다", "negative"),
+    ],
+)
+def test_sentiment(language, text, label):
+    assert load_classifier(f"{language}-sentiment").classify(text).label == label
+
+
+def test_credit_follows_an_export(rnnchat):
+    rnnchat("export", "korean", "--int8")
+    assert "CC BY-SA" in str(rnnchat.json("models", "korean-int8.onnx")["credits"])
