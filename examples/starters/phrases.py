@@ -1,4 +1,4 @@
-"""Sentences put together from model-written phrases, to teach negation, "but" and everyday words."""
+"""Sentences made of model-written phrases, to teach negation, "but" and everyday words."""
 
 import random
 import tomllib

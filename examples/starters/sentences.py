@@ -21,12 +21,8 @@ JUDGE = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 FROM_FILMS, ROUNDS, ROWS, NEW_TOKENS, SURE = 45_000, 110, 192, 24, 0.97
 FILM_TALK = re.compile(r"\b(film|movie|act(or|ress|ing)|direct|scene|plot|character|script)", re.I)
 
-PLACES = (
-    "restaurant|pizza place|sushi bar|cafe|buffet|steakhouse|diner|hotel|Thai restaurant|bakery"
-)
-THINGS = (
-    "phone|headset|charger|phone case|blender|laptop|camera|speaker|jacket|vacuum|keyboard|chair"
-)
+PLACES = "restaurant|pizza place|sushi bar|cafe|buffet|steakhouse|diner|hotel|Thai place|bakery"
+THINGS = "phone|headset|charger|phone case|blender|laptop|camera|speaker|jacket|vacuum|keyboard"
 OPENINGS = (
     "The|The|I|I|It|This|We|My|Very|Not|They|Great|If you|After|What a|Don't|Do not|I would|"
     "I will|I was|I have|I can't|Overall,|Unfortunately,|Also,|The quality|The price|The service"

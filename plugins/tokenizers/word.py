@@ -43,7 +43,8 @@ class Word(Tokenizer):
 
     def settled(self, text: str) -> int:
         matches = list(PATTERNS[self.marks].finditer(text, max(0, len(text) - LONGEST_TOKEN)))
-        ends = [match.end() for match in matches if match.end() < len(text)]
+        open_from = len(text) - text.endswith(("'", "’"))  # "it'" may yet become "it's".
+        ends = [match.end() for match in matches if match.end() < open_from]
         return ends[-1] if ends else max(0, len(text) - LONGEST_TOKEN)
 
     def pattern(self) -> str:

@@ -3,6 +3,7 @@ import io
 import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 from material import story
@@ -111,6 +112,5 @@ def test_gutenberg(server):
 
 def test_a_model_holds_no_credential_or_path(server, rnnchat, tmp_path):
     url = server.url.replace("//", "//me:hunter2@") + "/input.txt?key=hunter2"
-    with open(rnnchat.json("train", url, "--epochs", 1)["path"], "rb") as file:
-        content = file.read()
+    content = Path(rnnchat.json("train", url, "--epochs", 1)["path"]).read_bytes()
     assert b"hunter2" not in content and str(tmp_path).encode() not in content

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 import duckdb
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from material import ROOT, write
 
@@ -44,6 +44,7 @@ def table(rows, separator=",", end="\n"):
     flipped=st.booleans(),
 )
 def test_a_table_as_people_save_it(separator, encoding, end, header, title, gaps, flipped):
+    assume((encoding, end) != ("cp1252", "\r"))  # Those line ends rightly suggest Mac Roman.
     rows = [header] * bool(header) + ROWS[:3] + [("", "")] * gaps + ROWS[3:] + [()] * gaps
     rows = [("Reviews of March",), ()] * title + [row[:: -1 if flipped else 1] for row in rows]
     Path("a.csv").write_bytes(table(rows, separator, end).encode(encoding))

@@ -13,7 +13,8 @@ SYSTEM = re.compile(
     r"|.*님(?:이 (?:들어왔|나갔)|을 (?:초대하였|초대했|내보냈))습니다\.?$"
 )
 ATTACHMENT = re.compile(
-    r"사진(?: \d+장)?|동영상|이모티콘|음성메시지|파일: .*|삭제된 메시지입니다\.|Photo|Video|Emoticon"
+    r"사진(?: \d+장)?|동영상|이모티콘|음성메시지|파일: .*|삭제된 메시지입니다\."
+    r"|Photo|Video|Emoticon"
 )
 
 

@@ -4,7 +4,8 @@ from itertools import chain, islice
 from typing import Any
 
 from ...errors import UserError
-from ...source import Input, Reading, Skipped, Source
+from ...events import Notice
+from ...source import Input, Reading, Source
 from .layout import Row
 from .rows import SAMPLE_ROWS, cells, read_rows
 
@@ -30,7 +31,11 @@ class Json(Source):
         header = list(dict.fromkeys(key for record in sample for key in _flat(record)))
         rows: Iterator[Row] = (cells(map(_flat(r).get, header)) for r in chain(sample, records))
         yield from read_rows(item, chain([header], rows), has_header=True)
-        yield from (Skipped("not JSON", f"line {number:,} of {item.name}") for number in broken)
+        if broken:
+            yield Notice(
+                f"Lines of {item.name} that are not JSON count as blank: {len(broken):,}, "
+                f"from line {broken[0]:,}."
+            )
 
 
 def _is_line_by_line(item: Input) -> bool:

@@ -121,7 +121,7 @@ def has_text_name(row: Row) -> bool:
 
 
 def _is_header(sample: list[Row], at: int, named: bool) -> bool:
-    """Short words, above columns of numbers or of repeated values that are not those words."""
+    """Short words, above numbers, sentences, or repeated values that are not those words."""
     cells = [cell.strip() for cell in sample[at]]
     evidence = named
     for column, cell in enumerate(cells):
@@ -138,7 +138,8 @@ def _is_header(sample: list[Row], at: int, named: bool) -> bool:
             return False
         if repeats and cell.casefold() in below:
             return False
-        evidence |= len(below) > 2 and (repeats or all(map(NUMBER.fullmatch, below)))
+        above_prose = len(cells) > 1 and " " not in cell and all(" " in text for text in below)
+        evidence |= len(below) > 2 and (repeats or above_prose or all(map(NUMBER.fullmatch, below)))
     return evidence
 
 
