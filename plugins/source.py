@@ -16,6 +16,8 @@ from .options import Options
 
 HEAD_CHARACTERS = 65_536
 ENCODING_SAMPLE_BYTES = 32 << 20
+# A log with colour codes is still text.
+TERMINAL_CODES_AS_SPACES = bytes.maketrans(b"\a\b\x1b", b"   ")
 
 
 @dataclass(slots=True)
@@ -61,6 +63,7 @@ def encoding_of(data: bytes) -> str | None:
     """None for bytes that are not text."""
     import chardet
 
+    data = data.translate(TERMINAL_CODES_AS_SPACES)
     return chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
 
 
