@@ -79,7 +79,7 @@ class Machine:
         rnn = recurrent(shape, 32, 0).to(self.device)
         inputs = torch.ones(32, rows, 32, device=self.device)
         quickest = math.inf
-        for _ in range(6):
+        for _ in range(15):
             started = time.perf_counter()
             with self.autocast():
                 outputs, _ = run_recurrent(rnn, inputs, ())

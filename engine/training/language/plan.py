@@ -17,13 +17,13 @@ TIED_FROM_VOCABULARY = 400
 SAMPLED_FROM_VOCABULARY = 3_000
 SAMPLED_TOKENS = 1024
 WIDTHS = (32, 48, 64, 96, 128, 160, 192, 224, 256, 320, 384, 448, 512, 640, 768, 1024, 1536, 2048)
-TOKENS_PER_WEIGHT = 8
+TOKENS_PER_WEIGHT = 6
 SECOND_LAYER_FROM_WIDTH = 384
 MOST_EPOCHS = 50
 STEPS_TO_FIT = 300
 WINDOWS_PER_SEGMENT = 10
 # Of the speed of the recurrent layers alone, once the optimiser and the rest take their part.
-EFFICIENCY = 0.75
+EFFICIENCY = 0.8
 RATES = {"soap": 0.016, "adam": 0.005, "adamw": 0.008, "adamax": 0.01, "sgd": 2.0}
 
 
@@ -99,7 +99,7 @@ def pick_plan(
     epochs = settings.epochs or MOST_EPOCHS
     seen = min(affordable_tokens(hidden, layers), tokens * epochs)
     most_per_step = 16_384 if machine.cuda else 4096
-    per_step = min(most_per_step, max(256, 1.1 * math.sqrt(seen)))
+    per_step = min(most_per_step, max(256, 0.9 * math.sqrt(seen)))
     rows = settings.batch_size or max(8, 2 ** round(math.log2(per_step / filled / machine.ranks)))
     epoch_steps = max(1, tokens / (rows * filled * machine.ranks))
     if not held_out and not settings.epochs:
@@ -108,12 +108,8 @@ def pick_plan(
 
     # Memorising needs both room in the network and repeated sight of the text.
     room = min(1.0, (weights(hidden, layers) + tied * vocabulary * 64) / tokens * 2) ** 0.5
-    repeats = math.log2(max(1, passes / (1 if tied else 3))) * room if held_out else 0
-    dropout = (
-        min(0.5, (0.09 if tied else 0.12) * repeats)
-        if settings.dropout is None
-        else settings.dropout
-    )
+    repeats = math.log2(max(1, passes / (1 if tied else 4))) * room if held_out else 0
+    dropout = min(0.5, 0.09 * repeats) if settings.dropout is None else settings.dropout
     optimizer = settings.optimizer or "soap"
     lr = settings.lr or (
         RATES[optimizer]
@@ -121,9 +117,9 @@ def pick_plan(
         * (0.5 if cell == "rnn" else 1)
         * (0.25 if settings.from_ else 1)
     )
-    # The weights forget over about an epoch: long enough to learn the text, too short to store it.
+    # The weights forget over a few passes: long enough to learn the text, too short to store it.
     steps = passes * epoch_steps
-    memory = max(200, min(max(epoch_steps * (1.5 if tied else 1), steps / 12), steps))
+    memory = max(200, min(max(epoch_steps * (1.5 if tied else 3), steps / 12), steps))
     decays = held_out and optimizer in ("soap", "adamw") and not settings.from_
     if settings.seconds is None:
         checks = min(max(round(epochs), 4), 100)

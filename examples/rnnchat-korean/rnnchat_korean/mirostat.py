@@ -18,7 +18,7 @@ class Mirostat(Sampler):
             raise UserError("mirostat needs tau above 0 and eta of 0 or more.")
 
     def start(self, prompt: Ids, batch: int) -> None:
-        self._most_surprise = np.full((batch, 1), 2 * self.tau)
+        self._most_surprise = np.full((batch, 1), 2.0 * self.tau)
 
     def apply(self, logits: Logits) -> Logits:
         chances = softmax(logits)
