@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from ..modelfile import Weights
 from ..record import Architecture
+from .unrolled import run_unrolled
 
 State = tuple[Tensor, ...]
 
@@ -46,9 +47,12 @@ def run_recurrent(rnn: nn.RNNBase, inputs: Tensor, state: State) -> tuple[Tensor
     """An empty `state` means zeros."""
     if isinstance(rnn, nn.LSTM):
         return rnn(inputs, state or None)
-    # The CPU has a bf16 kernel for LSTM alone; the others only get slower.
-    with torch.autocast("cpu", enabled=False):
-        outputs, final = rnn(inputs, state[0] if state else None)
+    start = state[0] if state else None
+    if rnn.training and inputs.is_cpu:
+        outputs, final = run_unrolled(rnn, inputs, start)
+    else:
+        with torch.autocast("cpu", enabled=False):  # These only get slower in bf16.
+            outputs, final = rnn(inputs, start)
     return outputs, (final,)
 
 

@@ -1,7 +1,9 @@
 """The device that a run trains on, its precision and speed, and the other ranks."""
 
+import ctypes
 import math
 import os
+import platform
 import time
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
@@ -37,6 +39,7 @@ class Machine:
     @classmethod
     def start(cls, asked: Device) -> Job["Machine"]:
         torch.set_flush_denormal(True)
+        _keep_freed_memory()
         return cls((yield from torch_device(asked)))
 
     @property
@@ -93,3 +96,12 @@ class Machine:
 def _has_native_bf16() -> bool:
     capabilities = torch.cpu.get_capabilities()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands large blocks back to the system, so each step would fault its pages in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        set_option = ctypes.CDLL(None).mallopt
+        set_option(trim_threshold, 256 << 20)
+        set_option(mmap_threshold, 32 << 20)

@@ -1,18 +1,22 @@
 """The loss of predicting tokens from a network's features."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor
+from torch.autograd import Function
 from torch.nn import functional
 
 from ...networks.language import LanguageNetwork
 from .plan import SAMPLED_TOKENS
 
 FLATTENING = 0.75
+LEAN_FROM_COLUMNS = 400
 
 
 def full_loss(network: LanguageNetwork, features: Tensor, targets: Tensor) -> Tensor:
-    return functional.cross_entropy(network.logits(features), targets)
+    return cross_entropy(network.logits(features), targets)
 
 
 class SampledLoss:
@@ -38,4 +42,27 @@ class SampledLoss:
             functional.embedding(scored, network.output_weight),
             network.output_bias[scored] - torch.log(-torch.expm1(log_missed)),
         )
-        return functional.cross_entropy(logits, places[: len(targets)].where(targets >= 0, targets))
+        return cross_entropy(logits, places[: len(targets)].where(targets >= 0, targets))
+
+
+def cross_entropy(logits: Tensor, targets: Tensor) -> Any:
+    if logits.is_cpu and logits.shape[1] >= LEAN_FROM_COLUMNS:
+        return LeanCrossEntropy.apply(logits, targets)
+    return functional.cross_entropy(logits, targets)
+
+
+class LeanCrossEntropy(Function):
+    """Walks the logits twice, where torch's own takes five passes and twice the memory."""
+
+    @staticmethod
+    def forward(ctx: Any, logits: Tensor, targets: Tensor) -> Tensor:
+        shares = (targets >= 0) / (targets >= 0).sum()
+        chances, wanted = logits.softmax(dim=1), targets.clamp(min=0)[:, None]
+        chosen = chances.gather(1, wanted)
+        ctx.save_for_backward(chances.scatter_(1, wanted, chosen - 1), shares)
+        return -(chosen[:, 0].float().clamp(min=1e-37).log() * shares).sum()
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> Any:
+        errors, shares = ctx.saved_tensors
+        return errors.mul_((shares * gradients[0]).to(errors.dtype)[:, None]), None

@@ -14,7 +14,7 @@ from .batches import Cut, Spans, size_of
 
 SUBWORDS_FROM_CHARACTERS = 2_000_000
 TIED_FROM_VOCABULARY = 400
-SAMPLED_FROM_VOCABULARY = 3_000
+SAMPLED_FROM_VOCABULARY = 2_000
 SAMPLED_TOKENS = 1024
 WIDTHS = (32, 48, 64, 96, 128, 160, 192, 224, 256, 320, 384, 448, 512, 640, 768, 1024, 1536, 2048)
 TOKENS_PER_WEIGHT = 6
@@ -119,7 +119,7 @@ def pick_plan(
     )
     # The weights forget over a few passes: long enough to learn the text, too short to store it.
     steps = passes * epoch_steps
-    memory = max(200, min(max(epoch_steps * (1.5 if tied else 3), steps / 12), steps))
+    memory = max(200, min(max(epoch_steps * (1.5 if tied else 3), steps / 12), 3 * steps))
     decays = held_out and optimizer in ("soap", "adamw") and not settings.from_
     if settings.seconds is None:
         checks = min(max(round(epochs), 4), 100)
