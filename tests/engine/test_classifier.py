@@ -14,6 +14,7 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from rnnchat.engine import Placement, TrainSettings, export, load_classifier, train
+from rnnchat.engine.classify.features import Features
 from rnnchat.engine.training.classify.examples import HELD_OUT, assign_folds
 
 ODD = [
@@ -169,3 +170,9 @@ def test_starting_from_a_language_model(tokenizer):
     model = fit(reviews(), from_=base.name)
     assert model.record.architecture.hidden == 32
     assert model.evaluate(write("new.jsonl", reviews(100, seed=1))).accuracy > 0.95
+
+
+def test_any_table_size_tells_word_orders_apart(trained):
+    record = load_classifier(trained("reviews", slots=1_000_003, epochs=1)).record
+    slots = Features.of(np.array([[1, 5, 7, 2], [1, 6, 7, 2]]), record).slots
+    assert slots[0, 2, 0] == slots[1, 2, 0] and slots[0, 2, 1] != slots[1, 2, 1]

@@ -126,3 +126,13 @@ def test_shared_samples():
             assert wanted["contains"] in read(SHARED / name)[0][0]
         else:
             assert len(read(SHARED / name)) == wanted["documents"], name
+
+
+def test_pasted_forms():
+    objects = [{"text": text, "label": label} for text, label in ROWS]
+    write("array.jsonl", json.dumps(objects, indent=2))
+    write("flat.jsonl", json.dumps(objects))
+    write("commas.jsonl", "".join(json.dumps(row) + ",\n" for row in objects))
+    write("fenced.csv", f"```csv\n{table([('text', 'label'), *ROWS])}```\n")
+    for name in ("array.jsonl", "flat.jsonl", "commas.jsonl", "fenced.csv"):
+        assert read(name) == ROWS

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from ...classify.features import PREVIOUS_FACTOR
 from ...classify.scripts import UNSPACED
 from ...record import GATES, Architecture, Classification
 from ..task import Materials, Plan
@@ -42,7 +43,8 @@ class ClassifyPlan(Plan):
             pooling=self.pooling,
             dense=self.hidden * (self.classifier == "mean"),
             ngrams=self.ngrams * (self.classifier == "stack"),
-            slots=self.slots,
+            # With the hash's own factor as its size, an n-gram would forget its earlier tokens.
+            slots=self.slots + (self.slots % PREVIOUS_FACTOR == 0),
             first_characters=self.first_characters,
             scripts=scripts,
         )

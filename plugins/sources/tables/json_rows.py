@@ -39,9 +39,10 @@ class Json(Source):
 
 
 def _is_line_by_line(item: Input) -> bool:
-    if item.suffix in (".jsonl", ".ndjson"):
-        return True
     first, _, rest = item.head.strip().partition("\n")
+    if item.suffix in (".jsonl", ".ndjson"):
+        is_array = first == "[" or (first.startswith("[{") and not rest)
+        return not is_array
     try:
         record = json.loads(first)
     except ValueError:
@@ -53,7 +54,7 @@ def _lines(item: Input, broken: list[int]) -> Iterator[Any]:
     with item.open() as file:
         for number, line in enumerate(file, 1):
             try:
-                yield json.loads(line) if line.strip() else {}
+                yield json.loads(line.rstrip(", \n")) if line.strip() else {}
             except (ValueError, RecursionError):
                 broken.append(number)
                 yield {}

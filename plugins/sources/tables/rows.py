@@ -30,6 +30,8 @@ def read_rows(
             row = _fit(row, width, text, separator)
         if row == layout.header:
             yield Skipped("repeated header")
+        elif row and row[0] == "```":
+            yield Skipped("code fence")
         else:
             yield Document(
                 breaks_to_newlines(row[text]).strip(), None if label is None else row[label]
