@@ -13,7 +13,6 @@ from common import (
     review_text,
     reviews,
     rnnchat,
-    seconds,
     unit,
     write,
 )
@@ -60,19 +59,24 @@ def gpu() -> None:
         _characters(f"{budget} s on CUDA", budget / unit(), "--device", "cuda")
 
 
-def words() -> None:
+def _word_corpus() -> tuple[Path, Path]:
     rows = reviews("unlabelled")
-    train, valid = (
-        review_text("words.txt", rows[-4300:]),
-        review_text("held.txt", rows[-4500:-4300]),
-    )
-    for label, share in (("U/2", 0.5), ("U", 1)):
+    return review_text("words.txt", rows[-4300:]), review_text("held.txt", rows[-4500:-4300])
+
+
+def words() -> None:
+    train, valid = _word_corpus()
+    for label, share in (("U/4", 0.25), ("U/2", 0.5), ("U", 1)):
         run, result = trained_loss(train, valid, share * unit(), "--tokenizer", "word")
         report("words", label, shape_of(run), f"perplexity {result['perplexity']:.1f}")
-    ids, held = ids_of(run["name"], train), ids_of(run["name"], valid)
-    size, losses = len(load(run["name"]).record.vocabulary), []
-    took = seconds(lambda: losses.append(baselines.word_loop(ids, held, size, epochs=6)))
-    report("plain word loop", f"{len(ids):,} tokens", f"{took:.0f} s", f"{math.exp(losses[0]):.1f}")
+
+
+def plain_words() -> None:
+    train, valid = _word_corpus()
+    name = rnnchat("train", train, "--tokenizer", "word", "--time", 1)["name"]
+    ids, held = ids_of(name, train), ids_of(name, valid)
+    loss = baselines.word_loop(ids, held, len(load(name).record.vocabulary), epochs=6)
+    report("plain word loop", f"{len(ids):,} tokens", f"perplexity {math.exp(loss):.1f}")
 
 
 def cells() -> None:
@@ -122,4 +126,5 @@ def fine_tuning() -> None:
 
 
 if __name__ == "__main__":
-    main(characters, characters_long, words, cells, defaults, defaults_long, fine_tuning, gpu)
+    main(characters, characters_long, words, plain_words, cells)
+    main(defaults, defaults_long, fine_tuning, gpu)

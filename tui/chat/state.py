@@ -37,7 +37,6 @@ class Chat(Session):
         self.conversation: Conversation | None = None
         self.transcript: list[tuple[str, str]] = []
         """Each message with its reply."""
-        self.last_text = ""
         self.tokens_per_second: float | None = None
         self._first_model = model
         self._open: dict[tuple[object, ...], Model] = {}
@@ -51,6 +50,10 @@ class Chat(Session):
 
         own = {name: Command(name, function, "/") for name, function in CHAT_COMMANDS.items()}
         return commands("/") | own
+
+    @property
+    def last_text(self) -> str:
+        return self.transcript[-1][1] if self.transcript else ""
 
     def start(self) -> Iterator[Event]:
         yield from plugin_failures()
@@ -103,7 +106,6 @@ class Chat(Session):
                         break
         finally:
             self.transcript.append((line, turn.lead + turn.reply))
-            self.last_text = turn.lead + turn.reply
         if turn.tokens and not self.preferences.pace:
             self.tokens_per_second = turn.tokens / (time.perf_counter() - started)
         text = turn.prompt + turn.reply
@@ -182,8 +184,7 @@ class Chat(Session):
             if isinstance(event, Trained):
                 yield from self.use(Path(event.path))
         if streamed and name != "retry":
-            self.last_text = "".join(streamed).rstrip("\n")
-            self.transcript.append((line, self.last_text))
+            self.transcript.append((line, "".join(streamed).rstrip("\n")))
 
     def _paced(self, text: str) -> Job[int]:
         """Returns how much of `text` was shown."""
