@@ -48,7 +48,8 @@ class Machine:
 
     def describe(self) -> str:
         precision = "fp16" if self.cuda else "bf16" if self.bf16 else "fp32"
-        threads = f", {torch.get_num_threads()} threads" if self.device.type == "cpu" else ""
+        count = torch.get_num_threads()
+        threads = f", {count} thread{'s' * (count > 1)}" if self.device.type == "cpu" else ""
         ranks = f", {self.ranks} ranks" if self.ranks > 1 else ""
         return f"{backend_of(self.device).provider}{threads}, {precision}{ranks}"
 

@@ -142,7 +142,7 @@ async def test_resizing_wraps_again(trained):
         await user.send("가나다 " * 20)
         await user.pilot.resize_terminal(40, 30)
         await user.pilot.pause()
-        assert user.screen.count("가나다") >= 40 and "next words" not in user.screen
+        assert "next words" in user.screen and user.screen.count("가나다") >= 40
 
 
 async def test_training_goes_on_beside_the_talk_and_stops_with_a_model(trained):

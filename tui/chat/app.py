@@ -46,7 +46,7 @@ class ChatApp(App[None]):
     CSS_PATH = "app.tcss"
     TITLE = "rnnchat"
     ENABLE_COMMAND_PALETTE = False
-    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (70, "normal"), (120, "wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (100, "wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "interrupt(False)", priority=True),
         Binding("ctrl+c", "interrupt(True)", priority=True),

@@ -5,23 +5,25 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from rich.console import Group
+from rich.table import Table
+from textual.content import Content
 from textual.message import Message
-from textual.widgets import Static
+from textual.widget import Widget
 
 from ...engine import Conversation, Prediction
 from ...engine.language.scoring import TokenScore
 from ..safety import one_line
-from ..views.base import percent, plain
+from ..views.base import percent
 from ..views.language import prediction_bars
 
 SHOWN = 8
 BAR_WIDTH = 6
+COLUMN_WIDTH = 24
 # While the model writes, more frequent predictions would only slow it down.
 SECONDS_BETWEEN_WHILE_WRITING = 0.25
 
 
-class Insight(Static):
+class Insight(Widget):
     """Predictions are made on a thread of their own, always for the latest text only."""
 
     @dataclass
@@ -37,6 +39,18 @@ class Insight(Static):
         self._wanted: tuple[Conversation, str, bool] | None = None
         self._thread = ThreadPoolExecutor(1)
         self._due = 0.0
+        self._lead, self._bars = "", []
+
+    def render(self) -> Table:
+        """As many columns of bars as there is room for."""
+        rows, grid = self.size.height, Table.grid(padding=(0, 3), expand=True)
+        columns = []
+        for number in range(max(1, self.size.width // COLUMN_WIDTH)):
+            grid.add_column(ratio=1)
+            part = slice(number * rows, (number + 1) * rows)
+            columns.append(prediction_bars(self._bars, self._lead, BAR_WIDTH, part))
+        grid.add_row(*columns)
+        return grid
 
     def predict(self, conversation: Conversation | None, text: str, writing: bool = False) -> None:
         """After what the user is typing, or with `writing`, after what the model has written."""
@@ -57,18 +71,19 @@ class Insight(Static):
 
     def explain(self, token: TokenScore) -> None:
         self._wanted = None
-        self.border_title = "instead of"
-        chosen = plain(f"“{one_line(token.text)}” {percent(token.probability)}", "reverse")
-        self.update(Group(chosen, prediction_bars(token.alternatives, "", BAR_WIDTH)))
+        title = f"instead of “{one_line(token.text)}” {percent(token.probability)}"
+        self._show(title, "", token.alternatives)
 
     def on_insight_predicted(self, message: Predicted) -> None:
         self.text, self.predictions = message.text, message.predictions
-        self.border_title = "next words"
-        last_word = re.split(r"[^\w'’]", message.text)[-1]
-        self.update(prediction_bars(message.predictions, last_word, BAR_WIDTH, whole_lead=False))
+        self._show("next words", re.split(r"[^\w'’]", message.text)[-1], message.predictions)
 
     def on_unmount(self) -> None:
         self._thread.shutdown(cancel_futures=True)
+
+    def _show(self, title: str, lead: str, bars: list[Prediction]) -> None:
+        self.border_title, self._lead, self._bars = Content(title), lead, bars
+        self.refresh()
 
     def _work(self, wanted: tuple[Conversation, str, bool]) -> None:
         conversation, text, writing = wanted

@@ -109,11 +109,11 @@ class TrainingPanel(Vertical):
         steps = self._steps[len(self._steps) // 40 :: 1 + len(self._steps) // PLOTTED_POINTS]
         accuracy = [(c.seconds, 100 * c.valid_accuracy) for c in self._checks if c.valid_accuracy]
         curves = {"yellow": accuracy}
-        self.border_title = "training · [yellow]validation accuracy[/]"
+        self.border_title = "training · [ansi_yellow]validation accuracy[/]"
         if not accuracy:
             valid = [(c.seconds, c.valid_loss) for c in self._checks if c.valid_loss]
             curves = {"cyan": [(step.seconds, step.train_loss) for step in steps], "yellow": valid}
-            self.border_title = "[cyan]training loss[/] · [yellow]validation loss[/]"
+            self.border_title = "[ansi_cyan]training loss[/] · [ansi_yellow]validation loss[/]"
         plot = self.query_one(PlotWidget)
         plot.clear()
         for color, points in curves.items():

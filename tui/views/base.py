@@ -78,7 +78,9 @@ def bar(fraction: float, width: int, style: str = "cyan") -> Text:
 def percent(fraction: float | None) -> str | None:
     if fraction is None:
         return None
-    return "<0.1%" if 0 < fraction < 0.0005 else f"{fraction:.1%}"
+    if 0 < fraction < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= fraction < 1 else f"{fraction:.1%}"
 
 
 def megabytes(size: int) -> str:

@@ -26,18 +26,19 @@ def legend() -> Text:
 
 
 def prediction_bars(
-    predictions: Sequence[Prediction], lead: str, width: int, whole_lead: bool = True
+    predictions: Sequence[Prediction], lead: str, width: int, in_panel: slice | None = None
 ) -> Table:
     """Each prediction after `lead`, the dimmed end of the text that it would be appended to.
 
-    Without `whole_lead`, only a prediction that completes the lead shows it.
+    A panel's column holds a slice of them, and shows the lead only where they complete it.
     """
+    whole_lead = in_panel is None
     grid = Table.grid(padding=(0, 1), expand=not whole_lead)
     grid.add_column(no_wrap=True, ratio=1)
     grid.add_column(no_wrap=True, min_width=width)
     grid.add_column(justify="right", style="dim", min_width=5)
     best = max((prediction.probability for prediction in predictions), default=1) or 1
-    for prediction in predictions:
+    for prediction in predictions[in_panel or slice(None)]:
         shown = prediction.text.replace(" ", "·") if prediction.text.isspace() else prediction.text
         before = lead if whole_lead or not shown[:1].isspace() else ""
         shown = shown if whole_lead else shown.lstrip(" ")
