@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,23 +12,25 @@ from rnnchat.tui.chat.state import Chat
 
 LINES = [
     "Good morrow, my lord. What news from the north?",
-    "/classify The wait was long, but the food was wonderful",
+    "/classify Great screen, but the battery dies in an hour",
 ]
 
 
 async def main() -> None:
     chat = Chat("shakespeare", Placement())
-    chosen = {"seed": 4, "colors": True, "length": 190, "temperature": 0.6}
+    chosen = {"seed": 10, "colors": True, "temperature": 0.6}
     chat.preferences = chat.preferences.model_copy(update=chosen)
     app = ChatApp(chat)
-    async with app.run_test(size=(100, 24)) as pilot:
+    async with app.run_test(size=(100, 21)) as pilot:
         for line in LINES:
             app.prompt.put(line)
             await pilot.press("enter")
             await pilot.pause(1.5)
         await pilot.press(*"I pray you, good s")
         await pilot.pause(0.5)
-        Path(__file__).with_name("chat.svg").write_text(app.export_screenshot(), "utf-8")
+        svg = re.sub(r"@font-face {[^}]*}\s*", "", app.export_screenshot())  # No web fonts.
+        svg = svg.replace("<text ", '<text xml:space="preserve" ')
+        Path(__file__).with_name("chat.svg").write_text(svg, "utf-8")
 
 
 with TemporaryDirectory() as home:
