@@ -1,13 +1,13 @@
 """Turns of talk with a model whose state carries from one to the next."""
 
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 
 from ...plugins import Text
 from .core import Memory
 from .dialogue import SPEAKER
-from .model import LanguageModel
+from .model import LanguageModel, Sample
 from .sampling import Sampling
 from .scoring import Score
 from .search import Prediction
@@ -39,13 +39,14 @@ class Conversation:
         self.speaker = speaker
         self.turns: list[Turn] = []
         self._dialogue = model.record.dialogue
-        self._user = self._likely_speaker()
+        # The user speaks under a name that the model knows.
+        self._user = next(self._speakers_after(".", seed=0), NEUTRAL_SPEAKER)
 
     @property
     def memory(self) -> Memory | None:
         return self.turns[-1].after if self.turns else None
 
-    def begin(self, line: str) -> Turn:
+    def begin(self, line: str, seed: int | None = None) -> Turn:
         """Add a turn. `reply` then fills it."""
         prompt = lead = line
         if self._dialogue:
@@ -53,8 +54,11 @@ class Conversation:
             if re.fullmatch(rf"{SPEAKER}:\s*", line):
                 prompt = lead = line.rstrip().removesuffix(":") + after_name
             else:
-                lead = self.speaker + after_name if self.speaker else ""
-                prompt = self._as_user(line) + after_turn + lead
+                said = self._as_user(line)
+                others = (n for n in self._speakers_after(said, seed) if not said.startswith(n))
+                speaker = self.speaker or next(others, None)
+                lead = speaker + after_name if speaker else ""
+                prompt = said + after_turn + lead
         self.turns.append(Turn(line, self.memory, prompt, lead, after=self.memory))
         return self.turns[-1]
 
@@ -78,8 +82,10 @@ class Conversation:
             turn.after = None if ended else self.model.remember(text, turn.before)
 
     def say(self, line: str, sampling: Sampling | None = None) -> str:
-        """The whole reply to `line`."""
-        return "".join(piece.text for piece in self.reply(self.begin(line), sampling))
+        """The whole reply to `line`. In a dialogue, it starts with the speaker's name."""
+        turn = self.begin(line, sampling.seed if sampling else None)
+        reply = "".join(piece.text for piece in self.reply(turn, sampling))
+        return turn.lead + reply if self._dialogue else reply
 
     def undo(self) -> Turn | None:
         return self.turns.pop() if self.turns else None
@@ -98,11 +104,11 @@ class Conversation:
             return line
         return self._user + AFTER_NAME[self._dialogue] + line
 
-    def _likely_speaker(self) -> str:
-        """The user speaks under a name that the model knows."""
-        if not self._dialogue:
-            return NEUTRAL_SPEAKER
-        naming = Sampling(length=40, temperature=0.5, seed=0, stop=["\n"])
-        lines = self.model.samples("." + AFTER_TURN[self._dialogue], naming, 8)
-        names = [found[1] for line in lines if (found := re.match(f"({SPEAKER}):", line))]
-        return names[0] if names else NEUTRAL_SPEAKER
+    def _speakers_after(self, said: str, seed: int | None) -> Iterator[str]:
+        """Who might speak next. Left to itself, the model may just go on with an open sentence."""
+        if self._dialogue:
+            prompt = said[-200:] + AFTER_TURN[self._dialogue]
+            naming = Sampling(length=32, seed=seed, stop=["\n"])
+            for event in self.model.stream(prompt, naming, 8, self.memory):
+                if isinstance(event, Sample) and (name := re.match(f"({SPEAKER}):", event.text)):
+                    yield name[1]

@@ -1,11 +1,12 @@
 """The device that a run trains on, its precision and speed, and the other ranks."""
 
 import ctypes
-import math
 import os
 import platform
 import time
+from collections.abc import Callable
 from contextlib import AbstractContextManager
+from statistics import median
 from typing import Any, TypeVar
 
 import torch
@@ -18,6 +19,7 @@ from ..record import GATES, Architecture, Cell
 from ..runtimes.torch_device import backend_of, torch_device
 
 T = TypeVar("T")
+TRIALS = 15
 
 
 class Machine:
@@ -33,6 +35,7 @@ class Machine:
             nccl = device.type == "cuda" and distributed.is_nccl_available()
             distributed.init_process_group("cpu:gloo,cuda:nccl" if nccl else "gloo")
         self.device = device
+        self._threads = torch.get_num_threads()
         self.cuda = device.type == "cuda"
         self.bf16 = device.type == "cpu" and _has_native_bf16()
 
@@ -73,25 +76,47 @@ class Machine:
         return nn.parallel.DistributedDataParallel(module, broadcast_buffers=False)
 
     def close(self) -> None:
+        torch.set_num_threads(self._threads)
         if self.ranks > 1:
             distributed.destroy_process_group()
 
     def speed(self, cell: Cell) -> float:
-        """Recurrent weights times tokens that all ranks train in a second, from a short trial."""
+        """Recurrent weights times tokens that all ranks train in a second, from a short trial.
+
+        The trial also sets the number of threads.
+        """
         hidden, rows = (1024, 256) if self.cuda else (192, 64)
         shape = Architecture(cell=cell, layers=1, hidden=hidden, embedding_size=32)
         rnn = recurrent(shape, 32, 0).to(self.device)
         inputs = torch.ones(32, rows, 32, device=self.device)
-        quickest = math.inf
-        for _ in range(15):
-            started = time.perf_counter()
-            with self.autocast():
-                outputs, _ = run_recurrent(rnn, inputs, ())
-            outputs.float().mean().backward()
-            outputs[0, 0, 0].item()  # Waits for a GPU to finish.
-            quickest = min(quickest, time.perf_counter() - started)
+
+        def trial() -> list[float]:
+            times = []
+            for _ in range(TRIALS):
+                started = time.perf_counter()
+                with self.autocast():
+                    outputs, _ = run_recurrent(rnn, inputs, ())
+                outputs.float().mean().backward()
+                outputs[0, 0, 0].item()  # Waits for a GPU to finish.
+                times.append(time.perf_counter() - started)
+            return times[2:]  # The first ones prepare the kernels.
+
+        times = _with_best_threads(trial) if self.device.type == "cpu" else trial()
         work = GATES[cell] * hidden * (hidden + 32) * 32 * rows
-        return self.agree(self.ranks * work / quickest)
+        return self.agree(self.ranks * work / min(times))
+
+
+def _with_best_threads(trial: Callable[[], list[float]]) -> list[float]:
+    """Threads wait for the slowest, so fewer are faster where some cores are busy or weak."""
+    best = trial()
+    while (threads := torch.get_num_threads()) > 1:
+        torch.set_num_threads(threads // 2)
+        times = trial()
+        if median(times) > 0.95 * median(best):
+            torch.set_num_threads(threads)
+            break
+        best = times
+    return best
 
 
 def _has_native_bf16() -> bool:

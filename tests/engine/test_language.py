@@ -123,8 +123,15 @@ def test_text_that_looks_special_is_text():
 def test_a_play_answers_with_one_turn_and_remembers(trained):
     talk = Conversation(load(trained("play", epochs=20)), speaker="NURSE")
     reply = talk.say("Who called?", Sampling(seed=0))
-    assert talk.turns[0].lead == "NURSE:\n" and reply and "\n\n" not in reply
+    assert reply.startswith("NURSE:\n") and reply[7:] and "\n\n" not in reply
     talk.say("And then?")
     assert talk.turns[1].before is talk.turns[0].after is not None
     talk.undo()
     assert talk.memory is talk.turns[0].after
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_open_sentence_is_answered_by_someone_else(seed):
+    talk = Conversation(load("shakespeare"))
+    name, _, words = talk.say("ROMEO: good morrow and", Sampling(seed=seed)).partition(":\n")
+    assert name != "ROMEO" and "\n" not in name and words

@@ -93,12 +93,13 @@ class Chat(Session):
             return
         notices = conversation.model.notices(line)
         conversation.speaker = self.preferences.speaker
-        turn = conversation.begin(line)
+        sampling = sampling or self.preferences.sampling
+        turn = conversation.begin(line, sampling.seed)
         yield from notices
         yield ReplyBegan(line, turn.lead)
         started = time.perf_counter()
         try:
-            with closing(conversation.reply(turn, sampling or self.preferences.sampling)) as pieces:
+            with closing(conversation.reply(turn, sampling)) as pieces:
                 for piece in pieces:
                     shown = yield from self._paced(piece.text)
                     if self.stop.is_set():
