@@ -79,7 +79,7 @@ def launch() -> None:
     times = []
     for _ in range(5):
         with chat("shakespeare") as terminal:
-            times.append(terminal.type("", "Send a message") + terminal.type("ж", "ж"))
+            times.append(terminal.type("", "a message") + terminal.type("ж", "ж"))
     report("launch to the first typed letter", f"{median(times):.2f} s")
 
 

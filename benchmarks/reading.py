@@ -7,9 +7,11 @@ import json
 import subprocess
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import cache, partial
 from pathlib import Path
+from statistics import median
 
 import psutil
 from common import RNNCHAT, SCRATCH, main, report, reviews, seconds, write
@@ -20,7 +22,13 @@ from rnnchat.engine.corpus.encoding import encode
 from rnnchat.engine.corpus.reader import Reader
 from rnnchat.engine.corpus.spool import Spool
 from rnnchat.engine.jobs import finish
-from rnnchat.engine.vocabulary import describe_tokenizer
+from rnnchat.engine.record import Special, TokenizerRecord
+from rnnchat.engine.vocabulary import (
+    SPECIAL_TOKENS,
+    Vocabulary,
+    describe_tokenizer,
+    restore_tokenizer,
+)
 
 
 @cache
@@ -28,23 +36,38 @@ def texts(megabytes: int) -> list[str]:
     return [row["text"].replace("<br />", " ") for row in reviews("unlabelled")][: 760 * megabytes]
 
 
-def speed(label: str, path: Path, action: partial) -> None:
+def speed(label: str, path: Path, action: Callable[[], object], cached: bool = False) -> None:
+    """The median of three."""
+    times = []
+    for _ in range(3):
+        if not cached:
+            stored.clear()
+        times.append(seconds(action))
     size = path.stat().st_size / 1e6
-    report(label, f"{size:.0f} MB", f"{size / seconds(action):.0f} MB/s")
+    report(label, f"{size:.0f} MB", f"{size / median(times):.1f} MB/s")
 
 
-def tokenise(path: Path, tokenizer: str) -> None:
+def tokenise(path: Path, tokenizer: TokenizerRecord, fitted: bool = False) -> TokenizerRecord:
+    """Returns the tokenizer as it was fitted."""
+    known = Vocabulary(restore_tokenizer(tokenizer), list(SPECIAL_TOKENS), Special())
     with closing(finish(Spool.read(Reader(path)))) as spool:
-        finish(encode(spool, describe_tokenizer(tokenizer)))
+        tokens = finish(encode(spool, tokenizer, known if fitted else None))
+    return tokenizer.model_copy(update={"state": tokens.notes["state"]})
 
 
 def plain_text() -> None:
-    tokenise(write("warm.txt", texts(5)[0]), "bpe")
+    char, word, bpe = map(describe_tokenizer, ("char", "word", "bpe"))
+    fitted = tokenise(write("other.txt", "\n".join(texts(60)[-3000:])), bpe)
     for megabytes in (5, 50):
         path = write("text.txt", "\n".join(texts(megabytes)))
-        for tokenizer in ("char", "word", "bpe"):
-            speed(f"{tokenizer}, fitting included", path, partial(tokenise, path, tokenizer))
-        speed("again, from the cache", path, partial(tokenise, path, "bpe"))
+        speed("char", path, partial(tokenise, path, char))
+        speed("word", path, partial(tokenise, path, word))
+        speed("bpe, once fitted", path, partial(tokenise, path, fitted, True))
+        speed("again, from the cache", path, partial(tokenise, path, fitted, True), cached=True)
+
+
+def read(path: Path) -> None:
+    deque(read_corpus(path), 0)
 
 
 def tables() -> None:
@@ -60,7 +83,7 @@ def tables() -> None:
         }
         for ending, content in contents.items():
             path = write(f"table.{ending}", content)
-            speed(ending, path, partial(deque, read_corpus(path), 0))
+            speed(ending, path, partial(read, path))
 
 
 def memory() -> None:

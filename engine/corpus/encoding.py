@@ -1,6 +1,8 @@
 """Tokenises a corpus and builds its vocabulary, in one pass."""
 
+import sys
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,7 @@ import numpy as np
 
 from ...plugins import Progress, Tokenizer, UserError
 from ...plugins.events import Job
+from ...plugins.tokenizers.char import Char
 from ..limits import VOCABULARY
 from ..record import Special, TokenizerRecord
 from ..vocabulary import SPECIAL_TOKENS, UNKNOWN, Vocabulary, restore_tokenizer
@@ -18,21 +21,38 @@ FIT_CHARACTERS = 4_000_000
 TINY_CORPUS_TOKENS = 5_000
 
 
-class FirstSeen(dict[str | int, int]):
-    """Numbers tokens as they appear. The special ids are their own keys, so no text can be one."""
+class FirstSeen(dict[str, int | None]):
+    """Numbers tokens as they appear."""
 
     def __init__(self, known: Vocabulary, grow: bool) -> None:
-        super().__init__({**known.index, **{id: id for id in known.special.ids}})
+        super().__init__(known.index)
         self.tokens = list(known.tokens)
-        self.unknown = known.special.unknown
+        self.known = known
         self.room = VOCABULARY if grow else 0
+        self._by_code_point = np.full(sys.maxunicode + 1, -1, np.int32)
 
     def __missing__(self, token: str) -> int | None:
         if len(self.tokens) >= self.room:
-            return self.unknown
+            return self.known.special.unknown
         self[token] = len(self.tokens)
         self.tokens.append(token)
         return self[token]
+
+    def number(self, texts: list[str]) -> tuple[np.ndarray, list[int]]:
+        """The ids of all the texts' tokens in a row, and how many each text has."""
+        tokenizer = self.known.tokenizer
+        texts = list(map(tokenizer.normalize, texts))
+        if type(tokenizer) is Char:
+            return self._number_characters("".join(texts)), list(map(len, texts))
+        split = list(map(tokenizer.split, texts))
+        sizes, ids = list(map(len, split)), map(self.__getitem__, chain.from_iterable(split))
+        return np.fromiter(ids, np.int32, sum(sizes)), sizes
+
+    def _number_characters(self, text: str) -> np.ndarray:
+        points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+        for point in np.unique(points[self._by_code_point.take(points) < 0]).tolist():
+            self._by_code_point[point] = self[chr(point)]
+        return self._by_code_point.take(points)
 
 
 def encode(
@@ -46,8 +66,7 @@ def encode(
         alphabet = [numbers[token] for token in start.tokenizer.alphabet()] if grow else []
         counts = np.zeros(0, np.int64)
         with path.open("wb") as file:
-            for done, tokens in enumerate(_token_blocks(spool, start), 1):
-                ids = np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens))
+            for done, ids in enumerate(_id_blocks(spool, numbers), 1):
                 file.write(ids.data)
                 counts = np.pad(counts, (0, len(numbers.tokens) - len(counts)))
                 counts += np.bincount(ids, minlength=len(counts))
@@ -73,22 +92,20 @@ def _fit(spool: Spool, record: TokenizerRecord) -> Tokenizer:
     return tokenizer
 
 
-def _token_blocks(spool: Spool, vocabulary: Vocabulary) -> Iterator[list[Any]]:
-    start, end = vocabulary.special.start, vocabulary.special.end
-    opening = [start]
-    for block in spool:
-        tokens: list[Any] = []
-        for text, _, continues in block:
-            if not continues:
-                tokens += opening
-                opening = [end, start]
-            tokens += vocabulary.split(text)
-        yield tokens
-    yield [end]
+def _id_blocks(spool: Spool, numbers: FirstSeen) -> Iterator[np.ndarray]:
+    """Each document between a start id and an end id."""
+    special = numbers.known.special
+    between = np.array([special.end, special.start], np.int32)
+    for number, block in enumerate(spool):
+        ids, sizes = numbers.number([text for text, _, _ in block])
+        starts = np.cumsum([0, *sizes[:-1]])[[not continues for _, _, continues in block]]
+        ids = np.insert(ids, starts.repeat(2), np.tile(between, len(starts)))
+        yield ids if number else ids[1:]
+    yield between[:1]
 
 
 def _choose(
-    counts: np.ndarray, known: int, alphabet: list[int], tokenizer: Tokenizer
+    counts: np.ndarray, known: int, alphabet: list[Any], tokenizer: Tokenizer
 ) -> np.ndarray:
     """The provisional ids that get a place: the known ones, then the new by falling count."""
     min_count = tokenizer.min_count or (1 if counts.sum() < TINY_CORPUS_TOKENS else 2)

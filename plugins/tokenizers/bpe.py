@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -64,9 +65,14 @@ class Bpe(Tokenizer):
         return len(text) - len("".join(last))
 
     def _merge(self, chunk: str) -> list[str]:
-        pieces = list(chunk)
-        ranks = self._ranks
-        while known := [(ranks[p], i) for i, p in enumerate(pairwise(pieces)) if p in ranks]:
-            _, at = min(known)
-            pieces[at : at + 2] = [pieces[at] + pieces[at + 1]]
+        pieces, rank, never = list(chunk), self._ranks.get, sys.maxsize
+        ranks = [rank(pair, never) for pair in pairwise(pieces)]
+        while ranks and (best := min(ranks)) < never:
+            at = ranks.index(best)
+            pieces[at] += pieces.pop(at + 1)
+            del ranks[at]
+            if at:
+                ranks[at - 1] = rank((pieces[at - 1], pieces[at]), never)
+            if at < len(ranks):
+                ranks[at] = rank((pieces[at], pieces[at + 1]), never)
         return pieces

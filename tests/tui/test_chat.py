@@ -7,9 +7,11 @@ import psutil
 import pytest
 from material import ROOT, story, write
 from textual import events
+from textual._xterm_parser import XTermParser
 
 from rnnchat.engine import Placement
 from rnnchat.tui.chat.app import ChatApp
+from rnnchat.tui.chat.escape import hasten_escape
 from rnnchat.tui.chat.state import Chat
 
 
@@ -177,3 +179,13 @@ async def test_snapshot(size):
         if os.environ.get("RNNCHAT_UPDATE_SNAPSHOTS"):
             write(path, user.screen)
         assert user.screen == path.read_text("utf-8")
+
+
+def test_a_lone_escape_byte_needs_no_wait(monkeypatch):
+    monkeypatch.setattr(XTermParser, "feed", XTermParser.feed)  # Puts it back afterwards.
+    hasten_escape()
+    parser = XTermParser()
+    assert [event.key for data in ("\x1b", "\x1b[A") for event in parser.feed(data)] == [
+        "escape",
+        "up",
+    ]

@@ -18,5 +18,7 @@ def start_chat(model: str | None, placement: Placement) -> None:
     # The Kitty keyboard protocol drops what an input method types, such as Hangul.
     os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
     from .app import ChatApp
+    from .escape import hasten_escape
 
+    hasten_escape()
     ChatApp(Chat(model, placement)).run()

@@ -99,7 +99,10 @@ def pick_plan(
     epochs = settings.epochs or MOST_EPOCHS
     seen = min(affordable_tokens(hidden, layers), tokens * epochs)
     most_per_step = 16_384 if machine.cuda else 4096
-    per_step = min(most_per_step, max(256, 0.9 * math.sqrt(seen)))
+    per_step = max(256, 0.9 * math.sqrt(seen))
+    if softmax == "sampled":  # The draws and a large table cost each step the same.
+        per_step = max(SAMPLED_TOKENS, 1.5 * per_step)
+    per_step = min(most_per_step, per_step)
     rows = settings.batch_size or max(8, 2 ** round(math.log2(per_step / filled / machine.ranks)))
     epoch_steps = max(1, tokens / (rows * filled * machine.ranks))
     if not held_out and not settings.epochs:
