@@ -24,7 +24,8 @@ class Terminal:
         started, drawn = time.perf_counter(), b""
         os.write(self.descriptor, keys.encode())
         while until.encode() not in drawn:
-            if not select.select([self.descriptor], [], [], 30)[0]:
+            left = started + 30 - time.perf_counter()
+            if left < 0 or not select.select([self.descriptor], [], [], left)[0]:
                 raise SystemExit(f"The chat never showed {until!r} after {keys!r}.")
             drawn = drawn[-100:] + os.read(self.descriptor, 1 << 16)
         return time.perf_counter() - started

@@ -51,7 +51,7 @@ def test_a_list_gives_one_item_a_sample_and_novel_ones_on_request(rnnchat):
 
 
 def test_copying_the_training_text_is_pointed_out(rnnchat):
-    fit(story(8), epochs=300)
+    fit(" and ".join(f"{name} ate {at * 37} pies" for at, name in enumerate(NAMES)), epochs=100)
     rnnchat("sample", "--temperature", 0, "--length", 250)
     assert "copies the training text" in rnnchat.err
 

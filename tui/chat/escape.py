@@ -8,10 +8,10 @@ import time
 from collections.abc import Iterable
 
 from textual._xterm_parser import XTermParser
+from textual.events import Key
 from textual.message import Message
 
 PAUSE_SECONDS = 0.05
-UNAMBIGUOUS_ESCAPE = "\x1b[27u"
 
 
 def hasten_escape() -> None:
@@ -21,6 +21,6 @@ def hasten_escape() -> None:
         nonlocal last_input
         alone = data == "\x1b" and time.monotonic() - last_input > PAUSE_SECONDS
         last_input = time.monotonic()
-        return feed(self, UNAMBIGUOUS_ESCAPE if alone else data)
+        return [Key("escape", data)] if alone else feed(self, data)
 
     XTermParser.feed = feed_at_once
