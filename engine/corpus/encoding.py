@@ -21,7 +21,7 @@ FIT_CHARACTERS = 4_000_000
 TINY_CORPUS_TOKENS = 5_000
 
 
-class FirstSeen(dict[str, int | None]):
+class FirstSeen(dict[str, int]):
     """Numbers tokens as they appear."""
 
     def __init__(self, known: Vocabulary, grow: bool) -> None:
@@ -31,9 +31,9 @@ class FirstSeen(dict[str, int | None]):
         self.room = VOCABULARY if grow else 0
         self._by_code_point = np.full(sys.maxunicode + 1, -1, np.int32)
 
-    def __missing__(self, token: str) -> int | None:
+    def __missing__(self, token: str) -> int:
         if len(self.tokens) >= self.room:
-            return self.known.special.unknown
+            return self.known.special.unknown or UNKNOWN
         self[token] = len(self.tokens)
         self.tokens.append(token)
         return self[token]
@@ -105,7 +105,7 @@ def _id_blocks(spool: Spool, numbers: FirstSeen) -> Iterator[np.ndarray]:
 
 
 def _choose(
-    counts: np.ndarray, known: int, alphabet: list[Any], tokenizer: Tokenizer
+    counts: np.ndarray, known: int, alphabet: list[int], tokenizer: Tokenizer
 ) -> np.ndarray:
     """The provisional ids that get a place: the known ones, then the new by falling count."""
     min_count = tokenizer.min_count or (1 if counts.sum() < TINY_CORPUS_TOKENS else 2)
