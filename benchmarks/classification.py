@@ -7,10 +7,10 @@ from pathlib import Path
 import torch
 from common import DATA, command_seconds, main, report, rnnchat, rows_of, seconds, unit, write
 
-from rnnchat.engine.classify.features import Features, token_grid
-from rnnchat.engine.modelfile import ModelFile
+from rnnchat.engine.models.features import Features, token_grid
+from rnnchat.engine.models.file import ModelFile
+from rnnchat.engine.models.vocabulary import Vocabulary
 from rnnchat.engine.networks.classifier import ClassifierNetwork
-from rnnchat.engine.vocabulary import Vocabulary
 
 SETS = {
     "imdb": (DATA / "imdb" / "train.jsonl.xz", DATA / "imdb" / "test.jsonl.xz"),

@@ -16,19 +16,19 @@ from statistics import median
 import psutil
 from common import RNNCHAT, SCRATCH, main, report, reviews, seconds, write
 
-from rnnchat.engine import cache as stored
 from rnnchat.engine import read_corpus
-from rnnchat.engine.corpus.encoding import encode
+from rnnchat.engine.corpus.numbering import number_corpus
 from rnnchat.engine.corpus.reader import Reader
 from rnnchat.engine.corpus.spool import Spool
-from rnnchat.engine.jobs import finish
-from rnnchat.engine.record import Special, TokenizerRecord
-from rnnchat.engine.vocabulary import (
+from rnnchat.engine.models.record import Special, TokenizerRecord
+from rnnchat.engine.models.vocabulary import (
     SPECIAL_TOKENS,
     Vocabulary,
     describe_tokenizer,
     restore_tokenizer,
 )
+from rnnchat.engine.system import cache as stored
+from rnnchat.engine.system.jobs import finish
 
 
 @cache
@@ -51,7 +51,7 @@ def tokenise(path: Path, tokenizer: TokenizerRecord, fitted: bool = False) -> To
     """Returns the tokenizer as it was fitted."""
     known = Vocabulary(restore_tokenizer(tokenizer), list(SPECIAL_TOKENS), Special())
     with closing(finish(Spool.read(Reader(path)))) as spool:
-        tokens = finish(encode(spool, tokenizer, known if fitted else None))
+        tokens = finish(number_corpus(spool, tokenizer, known if fitted else None))
     return tokenizer.model_copy(update={"state": tokens.notes["state"]})
 
 

@@ -30,7 +30,7 @@ def trained_loss(train: Path, valid: Path, budget: float, *flags: object) -> tup
 def ids_of(name: str, path: Path) -> torch.Tensor:
     """The baselines learn the same tokens as the model they are compared with."""
     vocabulary = load(name).core.vocabulary
-    return torch.from_numpy(vocabulary.encode(vocabulary.split(path.read_text(encoding="utf-8"))))
+    return torch.from_numpy(vocabulary.ids_of(vocabulary.split(path.read_text(encoding="utf-8"))))
 
 
 def shape_of(run: dict) -> str:

@@ -4,8 +4,8 @@ import os
 
 from rnnchat.engine import Placement
 from rnnchat.plugins.registry import BUILT_IN, registry
+from rnnchat.tui.chat.chat import Chat
 from rnnchat.tui.chat.commands import CHAT_COMMANDS
-from rnnchat.tui.chat.state import Chat
 from rnnchat.tui.commands import commands
 
 os.environ["COLUMNS"] = "100"

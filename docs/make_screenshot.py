@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from rnnchat.engine import Placement
 from rnnchat.tui.chat.app import ChatApp
-from rnnchat.tui.chat.state import Chat
+from rnnchat.tui.chat.chat import Chat
 
 LINES = [
     "Good morrow, my lord. What news from the north?",

@@ -4,19 +4,20 @@ from ..plugins import Document, ReadOptions, UserError
 from .classify.evaluation import ClassifierEvaluation
 from .classify.model import Classifier, Verdict
 from .corpus.reader import read_corpus
-from .doctor import diagnose
-from .export import Exported, export
-from .importing.convert import Imported, ImportSettings, import_model
+from .exchange.convert import Imported, ImportSettings, import_model
+from .exchange.export import Exported, export
 from .language.conversation import Conversation
 from .language.evaluation import Evaluation
 from .language.model import LanguageModel, Sample
 from .language.sampling import Sampling
 from .language.scoring import Score
 from .language.search import Prediction
-from .loading import Placement, load, load_classifier
-from .store import delete as delete_model
-from .store import rename as rename_model
-from .summary import Summary, list_models, summarize
+from .loading.doctor import diagnose
+from .loading.listing import list_models, summarize
+from .loading.opening import Placement, load, load_classifier
+from .models.store import delete as delete_model
+from .models.store import rename as rename_model
+from .models.summary import Summary
 from .training.api import train
 from .training.events import Trained
 from .training.settings import TrainSettings

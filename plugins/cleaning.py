@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
 
 HTML_BREAK = r"<[bB][rR]\s*/?>"
 
@@ -19,19 +18,3 @@ def clean(text: str) -> str:
 def breaks_to_newlines(text: str) -> str:
     """Reviews taken from web pages keep their `<br />` tags."""
     return re.sub(HTML_BREAK, "\n", text) if "<" in text else text
-
-
-def locate(pieces: Iterable[str], text: str) -> Iterator[tuple[int, int]]:
-    """Where each of a text's tokens stands in it, though they may have lost case and spaces."""
-    lowered = _lower(text)
-    at = 0
-    for piece in pieces:
-        piece = _lower(piece.strip(" ") or piece)
-        found = lowered.find(piece, at, at + len(piece) + 200)
-        start, at = (at, at) if found < 0 else (found, found + len(piece))
-        yield start, at
-
-
-def _lower(text: str) -> str:
-    """The Turkish capital I is the one letter whose lower case is longer."""
-    return text.replace("İ", "i").lower()

@@ -5,13 +5,13 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..engine import store
 from ..engine.corpus.reader import read_corpus
-from ..engine.jobs import finish
 from ..engine.language.model import LanguageModel
 from ..engine.language.sampling import Sampling
-from ..engine.loading import Model, Placement, loading
-from ..engine.record import Task
+from ..engine.loading.opening import AnyModel, Placement, loading
+from ..engine.models import store
+from ..engine.models.record import Task
+from ..engine.system.jobs import finish
 from ..plugins import Context, Document, Notice, ReadOptions, UserError
 from ..plugins.events import Job
 
@@ -33,7 +33,7 @@ class Session(Context):
         text: str = "",
         for_words: bool = False,
         bulk: bool = False,
-    ) -> Job[Model]:
+    ) -> Job[AnyModel]:
         """`text` and `for_words` pick among the starters, when there is nothing else."""
         if name is not None:
             return (yield from self.load(store.find(name), placement, task, bulk))
@@ -42,7 +42,9 @@ class Session(Context):
         yield Notice(f"Using the {kind} model {path.stem}.")
         return (yield from self.load(path, placement, task, bulk))
 
-    def load(self, path: Path, placement: Placement, task: Task | None, bulk: bool) -> Job[Model]:
+    def load(
+        self, path: Path, placement: Placement, task: Task | None, bulk: bool
+    ) -> Job[AnyModel]:
         return loading(path, placement, task, bulk)
 
     def language_model(

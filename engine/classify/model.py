@@ -13,13 +13,13 @@ from ...plugins import Event, ReadOptions
 from ...plugins.cleaning import breaks_to_newlines, clean
 from ...plugins.events import Job
 from ..corpus.reader import Corpus, Reader, in_groups, locations
-from ..jobs import finish
-from ..limits import check_prompt
-from ..record import Record
+from ..models.record import Record
+from ..models.scripts import script_shares
+from ..models.vocabulary import Vocabulary
 from ..runtimes.protocol import Scorer
-from ..vocabulary import Vocabulary
+from ..system.jobs import finish
+from ..system.limits import check_prompt
 from .evaluation import ClassifierEvaluation, evaluate
-from .scripts import script_shares
 
 CHARACTERS_PER_BATCH = 30_000
 TEXTS_PER_BATCH = 128

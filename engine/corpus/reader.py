@@ -22,8 +22,8 @@ from ...plugins.cleaning import breaks_to_newlines, clean
 from ...plugins.events import Job
 from ...plugins.options import parse_spec
 from ...plugins.registry import BUILT_IN, registry
-from ..files import cache_folder
-from ..limits import DOCUMENT_CHARACTERS
+from ..system.files import cache_folder
+from ..system.limits import DOCUMENT_CHARACTERS
 from .labels import Labels
 
 Corpus = str | PathLike[str] | Sequence[str | PathLike[str]]

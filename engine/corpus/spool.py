@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from ...plugins import Document, Event, Progress
 from ...plugins.events import Job
-from ..files import cache_folder
+from ..system.files import cache_folder
 
 BLOCK_CHARACTERS = 250_000
 # Version 2 writes no back-references, so equal blocks give equal bytes and an equal digest.

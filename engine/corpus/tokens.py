@@ -13,8 +13,8 @@ import numpy as np
 
 from ...plugins import Ids
 from ...plugins.events import Job
-from .. import cache
-from ..files import cache_folder, replacing, write_atomically
+from ..system import cache
+from ..system.files import cache_folder, replacing, write_atomically
 
 CHUNK_TOKENS = 1 << 22
 # Pages read through a map stay in the process's memory until it is closed.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..classify.features import PREVIOUS_FACTOR, TOKEN_FACTOR, TYPICAL_NGRAMS, spread
-from ..modelfile import Weights
-from ..record import Record
+from ..models.features import PREVIOUS_FACTOR, TOKEN_FACTOR, TYPICAL_NGRAMS, spread
+from ..models.file import Weights
+from ..models.record import Record
 from .builder import Graph
 from .recurrent import recurrent_layers
 from .text import tokens_input

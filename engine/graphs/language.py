@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..modelfile import Weights
-from ..record import Record
-from ..runtimes.protocol import state_names
+from ..models.file import Weights
+from ..models.record import Record
+from ..models.shapes import state_names
 from .builder import Graph
 from .recurrent import recurrent_layers
 

@@ -2,8 +2,8 @@
 
 import json
 
-from ..modelfile import ModelFile
-from ..record import METADATA_KEY
+from ..models.file import ModelFile
+from ..models.record import METADATA_KEY
 from .builder import Graph
 from .classifier import classifier_graph
 from .language import language_graph

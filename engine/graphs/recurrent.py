@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..modelfile import Weights
-from ..record import Architecture
+from ..models.file import Weights
+from ..models.record import Architecture
 from .builder import Graph
 
 # Where each of ONNX's gates stands in PyTorch's order: i o f c from i f g o, z r h from r z n.

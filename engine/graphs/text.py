@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..record import Record
-from ..vocabulary import Vocabulary
+from ..models.record import Record
+from ..models.vocabulary import Vocabulary
 from .builder import Graph
 
 BREAKS = [f"<{name}{end}>" for name in ("br", "BR", "Br") for end in ("", "/", " /")]
@@ -31,7 +31,7 @@ def tokens_input(graph: Graph, record: Record) -> str:
 
     end = record.special.end
     ids = _lookup(vocabulary, lowers) | {PADDING: end}
-    line_break = vocabulary.encode(vocabulary.split("\n")).tolist()
+    line_break = vocabulary.ids_of(vocabulary.split("\n")).tolist()
     ids |= dict.fromkeys(BREAKS, line_break[0] if line_break else record.special.unknown)
     found = graph(
         "ai.onnx.ml.LabelEncoder",

@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 
 from ...plugins import Text
-from .core import Memory
+from .core import Bookmark
 from .dialogue import SPEAKER
 from .model import LanguageModel, Sample
 from .sampling import Sampling
@@ -21,14 +21,14 @@ NEUTRAL_SPEAKER = "YOU"
 class Turn:
     line: str
     """What the user typed."""
-    before: Memory | None
+    before: Bookmark | None
     prompt: str
     """The line as the model read it."""
     lead: str
     """What the reply visibly goes on from: the line itself, or a speaker's name."""
     reply: str = ""
     tokens: int = 0
-    after: Memory | None = None
+    after: Bookmark | None = None
 
 
 class Conversation:
@@ -43,7 +43,7 @@ class Conversation:
         self._user = next(self._speakers_after(".", seed=0), NEUTRAL_SPEAKER)
 
     @property
-    def memory(self) -> Memory | None:
+    def bookmark(self) -> Bookmark | None:
         return self.turns[-1].after if self.turns else None
 
     def begin(self, line: str, seed: int | None = None) -> Turn:
@@ -59,7 +59,7 @@ class Conversation:
                 speaker = self.speaker or next(others, None)
                 lead = speaker + after_name if speaker else ""
                 prompt = said + after_turn + lead
-        self.turns.append(Turn(line, self.memory, prompt, lead, after=self.memory))
+        self.turns.append(Turn(line, self.bookmark, prompt, lead, after=self.bookmark))
         return self.turns[-1]
 
     def reply(self, turn: Turn, sampling: Sampling | None = None) -> Generator[Text]:
@@ -92,7 +92,7 @@ class Conversation:
 
     def predict(self, typing: str, k: int) -> list[Prediction]:
         """Next words for a line that is still being typed."""
-        return self.model.next(self._as_user(typing[-500:]), k, after=self.memory)
+        return self.model.next(self._as_user(typing[-500:]), k, after=self.bookmark)
 
     def inspect(self, turn: Turn, alternatives: int) -> Score:
         """The probability of each token of a turn, with what else the model considered."""
@@ -109,6 +109,6 @@ class Conversation:
         if self._dialogue:
             prompt = said[-200:] + AFTER_TURN[self._dialogue]
             naming = Sampling(length=32, seed=seed, stop=["\n"])
-            for event in self.model.stream(prompt, naming, 8, self.memory):
+            for event in self.model.stream(prompt, naming, 8, self.bookmark):
                 if isinstance(event, Sample) and (name := re.match(f"({SPEAKER}):", event.text)):
                     yield name[1]

@@ -9,11 +9,11 @@ import numpy as np
 
 from ...plugins import Ids, Logits, Notice
 from ...plugins.cleaning import clean
-from ..limits import check_prompt
-from ..record import Record
+from ..models.record import Record
+from ..models.vocabulary import Vocabulary
 from ..runtimes.protocol import Runtime, State
 from ..runtimes.replay import Replay
-from ..vocabulary import Vocabulary
+from ..system.limits import check_prompt
 from .pieces import Pieces
 
 LOGITS_PER_RUN = 1 << 21
@@ -21,7 +21,7 @@ STEPS_PER_RUN = 4096
 
 
 @dataclass(frozen=True)
-class Memory:
+class Bookmark:
     """A model's place in a text: its last token, and the state from before that token."""
 
     state: State
@@ -41,29 +41,29 @@ class Core:
         self._pieces_after: dict[str, Pieces] = {}
 
     @cached_property
-    def beginning(self) -> Memory:
+    def beginning(self) -> Bookmark:
         """An imported model may have no start token; a line break is the nearest thing."""
         start = self.record.special.start
         first = self.vocabulary.index.get("\n", 0) if start is None else start
-        return Memory(self.runtime.zero_state(1), first)
+        return Bookmark(self.runtime.zero_state(1), first)
 
     def prepare(self, text: str) -> str:
         check_prompt(text)
         return self.tokenizer.normalize(clean(text))
 
-    def read(self, text: str, memory: Memory | None = None) -> Memory:
-        """The memory after prepared `text`."""
+    def read(self, text: str, bookmark: Bookmark | None = None) -> Bookmark:
+        """The bookmark after prepared `text`."""
         tokens = self.tokenizer.split(text)
-        ids = self.vocabulary.encode(tokens)
-        memory = memory or self.beginning
+        ids = self.vocabulary.ids_of(tokens)
+        bookmark = bookmark or self.beginning
         if not len(ids):
-            return memory
-        if memory is not self.beginning or self.record.special.start is not None:
-            ids = np.concatenate([[memory.last], ids])
-        state = memory.state
+            return bookmark
+        if bookmark is not self.beginning or self.record.special.start is not None:
+            ids = np.concatenate([[bookmark.last], ids])
+        state = bookmark.state
         for _, after in self.run_in_chunks(ids[:-1, None], state):
             state = after
-        return Memory(state, int(ids[-1]), tokens[-1])
+        return Bookmark(state, int(ids[-1]), tokens[-1])
 
     def run_in_chunks(self, tokens: Ids, state: State) -> Iterator[tuple[Logits, State]]:
         """Runs any length of time in bounded memory."""

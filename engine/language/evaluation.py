@@ -40,7 +40,7 @@ def evaluate(core: Core, found: Iterable[Document | Event], window: int | None) 
             yield document
             continue
         split = core.vocabulary.split(document.text)
-        ids = np.concatenate([opening, core.vocabulary.encode(split), closing])
+        ids = np.concatenate([opening, core.vocabulary.ids_of(split), closing])
         inputs = max(0, len(ids) - 1)
         step = window or max(1, inputs)
         runs += [ids[at : at + step + 1] for at in range(0, inputs, step)]

@@ -8,7 +8,7 @@ import numpy as np
 from ...plugins import Ids, Logits, Sampler
 from ..runtimes.protocol import repeat_state
 from .continuation import Continuation
-from .core import Core, Memory, has_word
+from .core import Bookmark, Core, has_word
 from .sampling import Sampling
 
 FRAME_SECONDS = 0.016
@@ -18,20 +18,20 @@ NOISE_PER_BLOCK = 1 << 20
 def generate(
     core: Core,
     prompt: str,
-    memory: Memory | None,
+    bookmark: Bookmark | None,
     sampling: Sampling,
     batch: int,
     random: np.random.Generator,
 ) -> Iterator[list[Continuation]]:
     """Continue prepared `prompt` `batch` times. Yields the same growing list after every frame."""
-    memory, typed, first_mask = _begin(core, prompt, memory)
-    rows = [Continuation(core, memory.last_text, typed, sampling) for _ in range(batch)]
+    bookmark, typed, first_mask = _begin(core, prompt, bookmark)
+    rows = [Continuation(core, bookmark.last_text, typed, sampling) for _ in range(batch)]
     chain = sampling.chain()
     for sampler in chain:
-        sampler.start(core.vocabulary.encode(core.tokenizer.split(prompt)), batch)
+        sampler.start(core.vocabulary.ids_of(core.tokenizer.split(prompt)), batch)
     observers = [s.observe for s in chain if type(s).observe is not Sampler.observe]
-    step = core.runtime.stepper(repeat_state(memory.state, batch))
-    tokens: Ids = np.full(batch, memory.last)
+    step = core.runtime.stepper(repeat_state(bookmark.state, batch))
+    tokens: Ids = np.full(batch, bookmark.last)
     usual_mask = _mask_special(core)
     mask = usual_mask + first_mask
     steps, most_steps = 1, max(1, NOISE_PER_BLOCK // (batch * mask.size))
@@ -73,8 +73,8 @@ def _mask_special(core: Core) -> Logits:
     return mask
 
 
-def _begin(core: Core, prompt: str, memory: Memory | None) -> tuple[Memory, int, Logits]:
-    """The memory to go on from, how much of the first token is typed already, and its mask.
+def _begin(core: Core, prompt: str, bookmark: Bookmark | None) -> tuple[Bookmark, int, Logits]:
+    """The bookmark to go on from, how much of the first token is typed already, and its mask.
 
     A trailing space or mark may be half a token. The model never saw it alone, so it is taken
     back and the first token must start with it.
@@ -83,11 +83,11 @@ def _begin(core: Core, prompt: str, memory: Memory | None) -> tuple[Memory, int,
     settled = core.tokenizer.settled(prompt)
     tail = prompt[settled:]
     if tail and not has_word(tail):
-        before = core.read(prompt[:settled], memory)
+        before = core.read(prompt[:settled], bookmark)
         allowed = core.pieces_after(before.last_text).starting_with(tail)
         if allowed.any():
             mask[~allowed] = -np.inf
             return before, len(tail), mask
     if not prompt and core.record.special.end is not None:
         mask[core.record.special.end] = -np.inf
-    return core.read(prompt, memory), 0, mask
+    return core.read(prompt, bookmark), 0, mask

@@ -10,10 +10,10 @@ import numpy as np
 from ...plugins import Event, Notice, ReadOptions, Text, UserError
 from ...plugins.events import Job
 from ..corpus.reader import Corpus, Reader, whole_documents
-from ..jobs import finish
-from ..record import Record
+from ..models.record import Record
 from ..runtimes.protocol import Runtime
-from .core import Core, Memory
+from ..system.jobs import finish
+from .core import Bookmark, Core
 from .evaluation import Evaluation, evaluate
 from .generation import generate
 from .originality import TrainingText
@@ -38,7 +38,7 @@ class Sample(Event):
 
 
 class LanguageModel:
-    """`after`, wherever it appears, is a memory from `remember` of text before the prompt."""
+    """`after`, wherever it appears, is a bookmark from `remember` of text before the prompt."""
 
     def __init__(self, path: Path, record: Record, runtime: Runtime) -> None:
         self.path = path
@@ -60,7 +60,7 @@ class LanguageModel:
         prompt: str = "",
         sampling: Sampling | None = None,
         n: int = 1,
-        after: Memory | None = None,
+        after: Bookmark | None = None,
     ) -> Iterator[Text | Sample]:
         """For each sample in turn: its text in pieces as it is made, then the whole."""
         sampling = sampling or Sampling()
@@ -97,7 +97,7 @@ class LanguageModel:
         yield Notice(f"Only {found} of {n} were new. A higher --temperature gives more.")
 
     def next(
-        self, prompt: str, k: int = 10, *, tokens: bool = False, after: Memory | None = None
+        self, prompt: str, k: int = 10, *, tokens: bool = False, after: Bookmark | None = None
     ) -> list[Prediction]:
         """The `k` likeliest whole words to append, or raw tokens."""
         if not 1 <= k <= MOST_PREDICTIONS:
@@ -106,7 +106,7 @@ class LanguageModel:
             return next_tokens(self.core, self.remember(prompt, after), k)
         return next_words(self.core, self.core.prepare(prompt), after, k)
 
-    def score(self, text: str, *, alternatives: int = 0, after: Memory | None = None) -> Score:
+    def score(self, text: str, *, alternatives: int = 0, after: Bookmark | None = None) -> Score:
         """The probability of `text` and of each of its tokens."""
         return score(self.core, self.core.prepare(text), after, alternatives)
 
@@ -123,7 +123,7 @@ class LanguageModel:
             raise UserError(f"--window should be at least 1, not {window}.")
         return evaluate(self.core, whole_documents(Reader(corpus, options, "test")), window)
 
-    def remember(self, text: str, after: Memory | None = None) -> Memory:
+    def remember(self, text: str, after: Bookmark | None = None) -> Bookmark:
         """The model's state after `text`, to go on from any number of times."""
         return self.core.read(self.core.prepare(text), after)
 

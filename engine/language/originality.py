@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import cache
+from ..system import cache
 from .core import Core
 
 COPY_CHARACTERS = 100
@@ -34,7 +34,7 @@ class TrainingText:
         return cls(core, found[0]) if usable else None
 
     def has_document(self, text: str) -> bool:
-        return self._encode(text.strip()) in self._documents
+        return self._as_stored(text.strip()) in self._documents
 
     def copied(self, text: str) -> str | None:
         """A stretch of `text`, a hundred characters or more, that the training text has too."""
@@ -42,7 +42,7 @@ class TrainingText:
             self._budget -= len(self._ids)
             if self._budget < 0:
                 break
-            if self._ids.find(self._encode(stretch)) >= 0:
+            if self._ids.find(self._as_stored(stretch)) >= 0:
                 return stretch
         return None
 
@@ -52,9 +52,9 @@ class TrainingText:
         starts, ends = np.flatnonzero(ids == special.start), np.flatnonzero(ids == special.end)
         return {ids[start + 1 : end].tobytes() for start, end in zip(starts, ends, strict=False)}
 
-    def _encode(self, text: str) -> bytes:
+    def _as_stored(self, text: str) -> bytes:
         vocabulary = self._core.vocabulary
-        return vocabulary.encode(vocabulary.split(text)).astype(np.int32).tobytes()
+        return vocabulary.ids_of(vocabulary.split(text)).astype(np.int32).tobytes()
 
 
 def _stretches(text: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..vocabulary import Vocabulary
+from ..models.vocabulary import Vocabulary
 
 APOSTROPHES = ("'", "’")
 

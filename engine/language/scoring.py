@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...plugins import Event, Logits, UserError
-from .core import Core, Memory
+from .core import Bookmark, Core
 from .search import Prediction
 
 
@@ -29,25 +29,25 @@ class Score(Event):
     tokens: list[TokenScore]
 
 
-def score(core: Core, text: str, memory: Memory | None, alternatives: int) -> Score:
-    memory = memory or core.beginning
+def score(core: Core, text: str, bookmark: Bookmark | None, alternatives: int) -> Score:
+    bookmark = bookmark or core.beginning
     tokens = core.tokenizer.split(text)
     if core.record.special.unknown is None:
         tokens = [token for token in tokens if token in core.vocabulary.index]
     if not tokens:
         raise UserError("There is nothing to score. Give some text that the model can read.")
-    ids = core.vocabulary.encode(tokens)
-    previous = [memory.last_text, *tokens]
+    ids = core.vocabulary.ids_of(tokens)
+    previous = [bookmark.last_text, *tokens]
     decoder = core.tokenizer.decoder()
-    if memory.last_text:
-        decoder.push(memory.last_text)
+    if bookmark.last_text:
+        decoder.push(bookmark.last_text)
         decoder.flush()
     pieces = list(map(decoder.push, tokens))
     pieces[-1] += decoder.flush()
 
     scores: list[TokenScore] = []
-    inputs = np.concatenate([[memory.last], ids[:-1]])[:, None]
-    for logits, _ in core.run_in_chunks(inputs, memory.state):
+    inputs = np.concatenate([[bookmark.last], ids[:-1]])[:, None]
+    for logits, _ in core.run_in_chunks(inputs, bookmark.state):
         for row in logits[:, 0] - log_normalizer(logits):
             at = len(scores)
             log_probability = float(row[ids[at]])
@@ -64,9 +64,11 @@ def score(core: Core, text: str, memory: Memory | None, alternatives: int) -> Sc
     return Score(total, -total / math.log(2) / len(text), scores)
 
 
-def next_tokens(core: Core, memory: Memory, k: int) -> list[Prediction]:
-    logits, _ = core.runtime.run(np.array([[memory.last]]), memory.state)
-    return likeliest_tokens(core, logits[0, 0] - log_normalizer(logits[0, 0]), memory.last_text, k)
+def next_tokens(core: Core, bookmark: Bookmark, k: int) -> list[Prediction]:
+    logits, _ = core.runtime.run(np.array([[bookmark.last]]), bookmark.state)
+    return likeliest_tokens(
+        core, logits[0, 0] - log_normalizer(logits[0, 0]), bookmark.last_text, k
+    )
 
 
 def likeliest_tokens(core: Core, logs: Logits, previous: str, k: int) -> list[Prediction]:

@@ -15,7 +15,7 @@ from ...plugins import softmax
 from ...plugins.cleaning import clean
 from ...plugins.tokenizers.word import WORD
 from ..runtimes.protocol import State
-from .core import Core, Memory
+from .core import Bookmark, Core
 from .pieces import APOSTROPHES, Pieces
 
 LONGEST_WORD = 48
@@ -50,18 +50,18 @@ Step = tuple[Node, int]
 """A path, and a token to add to it."""
 
 
-def next_words(core: Core, prompt: str, memory: Memory | None, k: int) -> list[Prediction]:
+def next_words(core: Core, prompt: str, bookmark: Bookmark | None, k: int) -> list[Prediction]:
     """The last word of prepared `prompt` may be half typed, so the search spells it again."""
     settled = core.tokenizer.settled(prompt)
     in_word = prompt[-1:].isalnum()
-    search = Search(core, core.read(prompt[:settled], memory), prompt[settled:], in_word, k)
+    search = Search(core, core.read(prompt[:settled], bookmark), prompt[settled:], in_word, k)
     if not search.total:
-        search = Search(core, core.read(prompt, memory), "", in_word, k)
+        search = Search(core, core.read(prompt, bookmark), "", in_word, k)
     return search.run()
 
 
 class Search:
-    def __init__(self, core: Core, memory: Memory, typed: str, in_word: bool, k: int) -> None:
+    def __init__(self, core: Core, bookmark: Bookmark, typed: str, in_word: bool, k: int) -> None:
         self.core, self.typed, self.k = core, typed, k
         self.word = re.compile(rf"(?:['’]|\s*){WORD}" if in_word else rf"\s*{WORD}")
         self.before_word = re.compile(r"['’]|\s*" if in_word else r"\s*")
@@ -75,8 +75,8 @@ class Search:
         self.total = 0.0 if typed else 1.0
         """The probability of the typed text, by which all others are divided."""
 
-        logits, state = core.runtime.run(np.array([[memory.last]]), memory.state)
-        self._add(Node("", 1, state, softmax(logits[0, 0]), core.pieces_after(memory.last_text)))
+        logits, state = core.runtime.run(np.array([[bookmark.last]]), bookmark.state)
+        self._add(Node("", 1, state, softmax(logits[0, 0]), core.pieces_after(bookmark.last_text)))
         self._spell(lambda: {typed[:-1]: self.total})
 
     def run(self) -> list[Prediction]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from ..modelfile import Weights
-from ..record import Architecture
+from ..models.file import Weights
+from ..models.record import Architecture
 from .unrolled import run_unrolled
 
-State = tuple[Tensor, ...]
+TorchState = tuple[Tensor, ...]
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def recurrent(shape: Architecture, inputs: int, dropout: float) -> nn.RNNBase:
     return kind(inputs, shape.hidden, shape.layers, dropout=between)
 
 
-def run_recurrent(rnn: nn.RNNBase, inputs: Tensor, state: State) -> tuple[Tensor, State]:
+def run_recurrent(rnn: nn.RNNBase, inputs: Tensor, state: TorchState) -> tuple[Tensor, TorchState]:
     """An empty `state` means zeros."""
     if isinstance(rnn, nn.LSTM):
         return rnn(inputs, state or None)

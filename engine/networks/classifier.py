@@ -5,9 +5,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..classify.features import TYPICAL_NGRAMS, Features, spread
-from ..record import Record
-from ..shapes import classifier_shapes
+from ..models.features import TYPICAL_NGRAMS, Features, spread
+from ..models.record import Record
+from ..models.shapes import classifier_shapes
 from .base import Dropout, Network, drop, recurrent, run_recurrent
 
 NGRAM_DROPOUT = 0.5

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..modelfile import Weights
-from ..record import Architecture
-from .base import Dropout, Network, State, drop, recurrent, run_recurrent
+from ..models.file import Weights
+from ..models.record import Architecture
+from .base import Dropout, Network, TorchState, drop, recurrent, run_recurrent
 
 TIME, UNITS = 0, 2
 
@@ -35,7 +35,7 @@ class LanguageNetwork(Network):
     def output_bias(self) -> Tensor:
         return self.get_parameter("head.bias")
 
-    def forward(self, tokens: Tensor, state: State) -> tuple[Tensor, State]:
+    def forward(self, tokens: Tensor, state: TorchState) -> tuple[Tensor, TorchState]:
         """Features for `logits`. They are apart so that training can score few tokens."""
         dropout = self.dropout if self.training else Dropout()
         if self.embedding is None:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..classify.features import token_grid
-from ..record import Record
-from ..vocabulary import Vocabulary
-from .onnx_session import Session
+from ..models.features import token_grid
+from ..models.record import Record
+from ..models.vocabulary import Vocabulary
+from .onnx_session import GraphRunner
 
 
 class OnnxScorer:
-    def __init__(self, record: Record, session: Session) -> None:
+    def __init__(self, record: Record, session: GraphRunner) -> None:
         self.backend = session.backend
         self._record, self._session = record, session
         self._vocabulary = Vocabulary.of(record)

@@ -6,13 +6,14 @@ from itertools import cycle
 import numpy as np
 
 from ...plugins import Ids, Logits
-from ..record import Record
-from .onnx_session import Session, ort
-from .protocol import Runtime, State, state_names
+from ..models.record import Record
+from ..models.shapes import state_names
+from .onnx_session import GraphRunner, ort
+from .protocol import Runtime, State
 
 
 class OnnxRuntime(Runtime):
-    def __init__(self, record: Record, session: Session) -> None:
+    def __init__(self, record: Record, session: GraphRunner) -> None:
         super().__init__(record.architecture, session.backend)
         self._session = session
         self._state_names = state_names(record.architecture)

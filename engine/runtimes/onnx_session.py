@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from ...plugins import UserError
-from .. import cache
-from ..devices import ONNX_CURE, cuda_problem
-from ..files import cache_folder, write_atomically
-from ..modelfile import ModelFile
-from ..record import damaged
+from ..models.file import ModelFile
+from ..models.record import damaged
+from ..system import cache
+from ..system.devices import ONNX_CURE, cuda_problem
+from ..system.files import cache_folder, write_atomically
 from .protocol import Backend
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read at import.
@@ -27,7 +27,7 @@ GRAPH_VERSION = 1
 BYTES_PER_THREAD = 2 << 20
 
 
-class Session:
+class GraphRunner:
     def __init__(self, graph: bytes, cuda: bool = False, threads: int | None = None) -> None:
         ort.set_default_logger_severity(FATAL_ONLY)
         options = ort.SessionOptions()
@@ -49,9 +49,9 @@ class Session:
         return list(self.inner.run(None, inputs))
 
 
-def open_export(path: Path, cuda: bool = False) -> Session:
+def open_export(path: Path, cuda: bool = False) -> GraphRunner:
     try:
-        return Session(path.read_bytes(), cuda)
+        return GraphRunner(path.read_bytes(), cuda)
     except (UserError, OSError):
         raise
     except Exception:  # ONNX Runtime's errors share no base class.

@@ -7,7 +7,8 @@ from typing import Protocol
 import numpy as np
 
 from ...plugins import Ids, Logits
-from ..record import Architecture
+from ..models.record import Architecture
+from ..models.shapes import state_names
 
 State = tuple[np.ndarray, ...]
 """Arrays with the batch along axis 1."""
@@ -59,10 +60,6 @@ class Scorer(Protocol):
     def probabilities(self, texts: list[str]) -> np.ndarray:
         """`[texts, labels]`, for one batch."""
         ...
-
-
-def state_names(architecture: Architecture) -> list[str]:
-    return ["h", "c"] if architecture.cell == "lstm" else ["h"]
 
 
 def repeat_state(state: State, batch: int) -> State:

@@ -3,13 +3,13 @@
 import numpy as np
 import torch
 
-from ..classify.features import Features, token_grid
 from ..graphs.text import text_graph
-from ..modelfile import Weights
+from ..models.features import Features, token_grid
+from ..models.file import Weights
+from ..models.record import Record
+from ..models.vocabulary import Vocabulary
 from ..networks.classifier import ClassifierNetwork
-from ..record import Record
-from ..vocabulary import Vocabulary
-from .onnx_session import Session
+from .onnx_session import GraphRunner
 from .torch_device import backend_of, full_precision
 
 
@@ -18,7 +18,9 @@ class TorchScorer:
         self.backend = backend_of(device)
         self._record, self._device = record, device
         self._vocabulary = Vocabulary.of(record)
-        self._text = Session(text_graph(record)) if self._vocabulary.tokenizer.pattern() else None
+        self._text = (
+            GraphRunner(text_graph(record)) if self._vocabulary.tokenizer.pattern() else None
+        )
         self._network = ClassifierNetwork(record)
         self._network.load(weights)
         self._network.to(device).eval()

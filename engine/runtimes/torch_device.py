@@ -7,7 +7,7 @@ import torch
 
 from ...plugins import Notice, UserError
 from ...plugins.events import Job
-from ..devices import TORCH_CURE, Device, cuda_problem, nvidia_cards
+from ..system.devices import TORCH_CURE, Device, cuda_problem, nvidia_cards
 from .protocol import Backend
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from ...plugins import Event, Progress, ReadOptions
 from ...plugins.events import Job
 from ..corpus.reader import Corpus, locations
-from ..devices import Device
-from ..jobs import finish
+from ..system.devices import Device
+from ..system.jobs import finish
 from .events import Trained
 from .settings import TrainSettings
 

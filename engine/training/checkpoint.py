@@ -9,8 +9,8 @@ import torch
 
 from ...plugins import ReadOptions, UserError
 from ...plugins.options import Options, flag
-from .. import store
-from ..files import write_atomically
+from ..models import store
+from ..system.files import write_atomically
 from .settings import TrainSettings
 
 CHECKPOINT_VERSION = 1

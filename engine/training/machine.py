@@ -13,10 +13,10 @@ import torch
 from torch import distributed, nn
 
 from ...plugins.events import Job
-from ..devices import Device
+from ..models.record import GATES, Architecture, Cell
 from ..networks.base import recurrent, run_recurrent
-from ..record import GATES, Architecture, Cell
 from ..runtimes.torch_device import backend_of, torch_device
+from ..system.devices import Device
 
 T = TypeVar("T")
 TRIALS = 15

@@ -14,24 +14,24 @@ import torch
 
 from ...plugins import Event, Notice, ReadOptions, UserError
 from ...plugins.events import Job
-from .. import store
 from ..corpus.reader import Reader, expand_home, short_name
 from ..corpus.spool import Spool
-from ..devices import Device
-from ..loading import open_weights
-from ..modelfile import ModelFile, count_parameters, save_model
-from ..record import TASK_NAMES
-from ..shapes import weight_shapes
-from ..summary import describe_model
+from ..loading.opening import open_weights
+from ..models import store
+from ..models.file import ModelFile, count_parameters, save_model
+from ..models.record import TASK_NAMES
+from ..models.shapes import weight_shapes
+from ..models.summary import describe_model
+from ..system.devices import Device
 from .checkpoint import Run
-from .classify.task import ClassifyTask
+from .classify.setup import ClassifierSetup
 from .clock import Clock
 from .events import Planned, Trained
-from .language.task import LanguageTask
+from .language.setup import LanguageSetup
 from .loop import Trainer
 from .machine import Machine
 from .settings import TrainSettings, apply_preset
-from .task import Materials, Task, inherit_shape
+from .setup import Materials, Setup, inherit_shape
 
 
 def run_training(
@@ -62,10 +62,10 @@ def run_training(
             claim = store.claim_new(name, hint, force) if machine.leads else nullcontext(hint)
             name = stack.enter_context(claim)
             run.replaces = store.model_path(name).exists()
-        task = yield from _prepare(run, corpus or run.corpus, machine, stack)
+        setup = yield from _prepare(run, corpus or run.corpus, machine, stack)
         with _interrupt_sets(stop):
-            yield _planned(name, task, run, machine)
-            return (yield from _fit(name, task, run, machine, stop))
+            yield _planned(name, setup, run, machine)
+            return (yield from _fit(name, setup, run, machine, stop))
 
 
 def _new_run(corpus: list[str], settings: TrainSettings, reading: ReadOptions, on: Machine) -> Run:
@@ -83,14 +83,14 @@ def _new_run(corpus: list[str], settings: TrainSettings, reading: ReadOptions, o
     return Run(list(map(_absolute, corpus)), settings.model_copy(update=paths), reading, seed)
 
 
-def _prepare(run: Run, corpus: list[str], machine: Machine, stack: ExitStack) -> Job[Task]:
+def _prepare(run: Run, corpus: list[str], machine: Machine, stack: ExitStack) -> Job[Setup]:
     settings, base, valid = run.settings, None, None
     if settings.from_:
         base = open_weights(settings.from_, "--from")
         if base.record.task != "lm":
             raise UserError(f"--from needs a language model, and {base.path.stem} is a classifier.")
         settings = inherit_shape(settings, base)
-    kind = LanguageTask if settings.task == "lm" else ClassifyTask
+    kind = LanguageSetup if settings.task == "lm" else ClassifierSetup
 
     def read(reader: Reader) -> Job[Spool]:
         return stack.enter_context(closing((yield from Spool.read(kind.select(reader, settings)))))
@@ -107,39 +107,39 @@ def _prepare(run: Run, corpus: list[str], machine: Machine, stack: ExitStack) ->
     run.digests = digests
     torch.manual_seed(run.seed)
     materials = Materials(spool, valid, base, settings, machine, run.seed, run.plan)
-    task = yield from kind.prepare(materials)
+    setup = yield from kind.prepare(materials)
     torch.manual_seed(run.seed + machine.rank)
-    run.plan = asdict(task.plan)
+    run.plan = asdict(setup.plan)
     inherited = base.record.credits if base else []
-    credits = list(dict.fromkeys([*inherited, *task.record.credits, *settings.credit]))
-    task.record = task.record.model_copy(update={"credits": credits})
+    credits = list(dict.fromkeys([*inherited, *setup.record.credits, *settings.credit]))
+    setup.record = setup.record.model_copy(update={"credits": credits})
     # The first optimiser step would import this, and spend a second of the budget on it.
     import_module("torch._dynamo")
-    return task
+    return setup
 
 
-def _planned(name: str, task: Task, run: Run, machine: Machine) -> Planned:
-    plan, seconds = task.plan, run.settings.seconds
+def _planned(name: str, setup: Setup, run: Run, machine: Machine) -> Planned:
+    plan, seconds = setup.plan, run.settings.seconds
     budget = f"{plan.epochs:g} epochs" if seconds is None else f"{seconds:g} s"
     recipe = (
         f"{budget}, batch {plan.batch_size}, {plan.optimizer} at {plan.lr:.2g}, "
         f"dropout {plan.dropout:.2g}, weight decay {plan.weight_decay:.2g}"
     )
-    kind, model = TASK_NAMES[task.record.task], describe_model(task.record)
-    return Planned(name, kind, task.description, model, recipe, machine.describe(), asdict(plan))
+    kind, model = TASK_NAMES[setup.record.task], describe_model(setup.record)
+    return Planned(name, kind, setup.description, model, recipe, machine.describe(), asdict(plan))
 
 
 def _fit(
-    name: str, task: Task, run: Run, machine: Machine, stop: threading.Event
+    name: str, setup: Setup, run: Run, machine: Machine, stop: threading.Event
 ) -> Job[Trained | None]:
     clock = Clock(run.settings.seconds, run.seconds)
     if run.network:
-        task.network.load_state_dict(run.network)
+        setup.network.load_state_dict(run.network)
     failures: list[OSError] = []
 
     def checkpoint(trainer: Trainer) -> Iterator[Event]:
         run.seconds, run.trainer = clock.seconds, trainer.state_dict()
-        run.network = task.network.state_dict()
+        run.network = setup.network.state_dict()
         try:
             if machine.leads:
                 run.save(name)
@@ -149,7 +149,7 @@ def _fit(
             failures.append(error)
 
     trainer = None
-    for number, stage in enumerate(task.stages()):
+    for number, stage in enumerate(setup.stages()):
         if number < run.stage:
             continue
         run.steps += trainer.at.step if trainer else 0
@@ -164,14 +164,14 @@ def _fit(
         if trainer.at.ended == "stopped":
             break
     assert trainer is not None
-    return (yield from _save(name, task, run, trainer)) if machine.leads else None
+    return (yield from _save(name, setup, run, trainer)) if machine.leads else None
 
 
-def _save(name: str, task: Task, run: Run, trainer: Trainer) -> Job[Trained]:
+def _save(name: str, setup: Setup, run: Run, trainer: Trainer) -> Job[Trained]:
     at, stage, settings = trainer.at, trainer.stage, run.settings
     stage.eval()
     with torch.no_grad():
-        measure = task.finish(trainer.keeper.best_measure if stage.validates else None)
+        measure = setup.finish(trainer.keeper.best_measure if stage.validates else None)
         train_accuracy = stage.train_accuracy()
     figures = {
         "steps": run.steps + at.step,
@@ -186,18 +186,20 @@ def _save(name: str, task: Task, run: Run, trainer: Trainer) -> Job[Trained]:
         "seconds": trainer.clock.seconds,
         "corpus": list(map(short_name, run.corpus)),
         "corpus_digest": run.digests[0],
-        "tokens": task.tokens.path.name,
+        "tokens": setup.tokens.path.name,
         "from": settings.from_ and Path(settings.from_).stem,
         "seed": run.seed,
         "settings": run.plan,
         "version": metadata.version("rnnchat"),
     }
-    record = task.record.model_copy(update={"training": training})
+    record = setup.record.model_copy(update={"training": training})
     stopped = at.ended == "stopped"
     aside = run.replaces and at.ended in ("stopped", "diverged")
     with store.claim_new(None, f"{name}-{at.ended}") if aside else nullcontext(name) as saved_as:
         path = store.model_path(saved_as)
-        save_model(path, record, task.network.weights(), settings.half or record.task == "classify")
+        save_model(
+            path, record, setup.network.weights(), settings.half or record.task == "classify"
+        )
     seconds = trainer.clock.seconds
     if aside:
         yield Notice(f"This run did not finish, so the old '{name}' stays.")

@@ -10,8 +10,8 @@ from pydantic import BeforeValidator, Field
 from ...plugins import ReadOptions, UserError
 from ...plugins.errors import suggest
 from ...plugins.options import Options, flag
-from ..record import Cell, Task
-from ..store import assets
+from ..models.record import Cell, Task
+from ..models.store import assets
 
 DEFAULT_SECONDS = 60.0
 SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...plugins.events import Job
-from ..corpus.encoding import encode
+from ..corpus.numbering import number_corpus
 from ..corpus.tokens import TokenFile
-from ..modelfile import ModelFile
-from ..record import Special, TokenizerRecord
-from ..vocabulary import SPECIAL_TOKENS, Vocabulary, describe_tokenizer, restore_tokenizer
-from .task import Materials
+from ..models.file import ModelFile
+from ..models.record import Special, TokenizerRecord
+from ..models.vocabulary import SPECIAL_TOKENS, Vocabulary, describe_tokenizer, restore_tokenizer
+from .setup import Materials
 
 
 class Tokenized(NamedTuple):
@@ -30,14 +30,14 @@ def tokenize(
     else:
         tokenizer = describe_tokenizer(materials.settings.tokenizer or default_tokenizer)
         known = None
-    tokens = yield from encode(materials.corpus, tokenizer, known)
+    tokens = yield from number_corpus(materials.corpus, tokenizer, known)
     tokenizer = tokenizer.model_copy(update={"state": tokens.notes["state"]})
     special = known.special if known else Special()
     own = Vocabulary(restore_tokenizer(tokenizer), tokens.notes["vocabulary"], special)
     vocabulary = Vocabulary(own.tokenizer, own.tokens + more_tokens(own), special)
     valid = None
     if materials.valid is not None:
-        valid = yield from encode(materials.valid, tokenizer, vocabulary, grow=False)
+        valid = yield from number_corpus(materials.valid, tokenizer, vocabulary, grow=False)
     return Tokenized(vocabulary, tokenizer, tokens, valid)
 
 

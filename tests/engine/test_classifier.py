@@ -14,7 +14,7 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from rnnchat.engine import Placement, TrainSettings, export, load_classifier, train
-from rnnchat.engine.classify.features import Features
+from rnnchat.engine.models.features import Features
 from rnnchat.engine.training.classify.examples import HELD_OUT, assign_folds
 
 ODD = [
@@ -69,13 +69,13 @@ def test_stock_onnx_runtime_takes_raw_text(trained):
 
 @given(st.text(st.sampled_from("aAéÉ가1 \t\n.,'’_-🙂\u00a0"), max_size=30))
 def test_the_graph_tokenises_as_training_does(trained, text):
-    from rnnchat.engine.classify.features import token_grid
     from rnnchat.engine.graphs.text import text_graph
-    from rnnchat.engine.runtimes.onnx_session import Session
+    from rnnchat.engine.models.features import token_grid
+    from rnnchat.engine.runtimes.onnx_session import GraphRunner
 
     model = load_classifier(trained("reviews"))
     text = f"{text} Délicieux film"
-    (ids,) = Session(text_graph(model.record)).run({"text": np.array([text], object)})
+    (ids,) = GraphRunner(text_graph(model.record)).run({"text": np.array([text], object)})
     assert ids.tolist() == token_grid([text], model.record, model.vocabulary).tolist()
 
 

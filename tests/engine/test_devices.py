@@ -3,7 +3,8 @@ import pytest
 import torch
 from material import CELLS, reviews, run, story, write
 
-from rnnchat.engine import Placement, Sampling, TrainSettings, devices, load, load_classifier, train
+from rnnchat.engine import Placement, Sampling, TrainSettings, load, load_classifier, train
+from rnnchat.engine.system import devices
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 without_gpu = pytest.mark.skipif(bool(devices.nvidia_cards()), reason="needs a machine with no GPU")

@@ -20,7 +20,8 @@ posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals, forks
 # Forked after the imports, so that each of the runs starts at once. It checkpoints at every step.
 KILLABLE = """
 import os, sys, torch._dynamo, onnx
-from rnnchat.engine import TrainSettings, train
+from rnnchat.engine import TrainSettings
+from rnnchat.engine import train
 from rnnchat.engine.training import clock, run
 clock.Every.due = lambda self: True
 for _ in sys.stdin:

@@ -20,7 +20,7 @@ def following(model, ids):
 def brute_force(model, settled, typed):
     """Walks every token path of any weight, one at a time."""
     tokens, words, total = model.record.vocabulary, defaultdict(float), 0.0
-    start = model.core.vocabulary.encode(model.core.vocabulary.split(settled)).tolist()
+    start = model.core.vocabulary.ids_of(model.core.vocabulary.split(settled)).tolist()
     paths = [([], "", 1.0)]
     while paths:
         ids, text, mass = paths.pop()
@@ -92,7 +92,7 @@ def test_no_repeat_breaks_a_greedy_loop(trained):
 
 def test_score_and_eval_agree_with_single_steps(trained):
     model, text = load(trained()), story(3, seed=5)
-    ids = model.core.vocabulary.encode(list(text)).tolist()
+    ids = model.core.vocabulary.ids_of(list(text)).tolist()
     nats = -sum(math.log(following(model, ids[:at])[id]) for at, id in enumerate(ids))
     assert model.score(text).log_probability == pytest.approx(-nats, rel=1e-4)
     whole = model.evaluate(write("a.txt", text))
@@ -102,7 +102,7 @@ def test_score_and_eval_agree_with_single_steps(trained):
 def test_eval_windows_start_from_the_zero_state(trained):
     model, text = load(trained()), story(3, seed=5)
     ids, runtime, nats = (
-        np.append(1, model.core.vocabulary.encode(list(text))),
+        np.append(1, model.core.vocabulary.ids_of(list(text))),
         model.core.runtime,
         0,
     )
@@ -127,7 +127,7 @@ def test_a_play_answers_with_one_turn_and_remembers(trained):
     talk.say("And then?")
     assert talk.turns[1].before is talk.turns[0].after is not None
     talk.undo()
-    assert talk.memory is talk.turns[0].after
+    assert talk.bookmark is talk.turns[0].after
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -11,8 +11,8 @@ from textual._xterm_parser import XTermParser
 
 from rnnchat.engine import Placement
 from rnnchat.tui.chat.app import ChatApp
+from rnnchat.tui.chat.chat import Chat
 from rnnchat.tui.chat.escape import hasten_escape
-from rnnchat.tui.chat.state import Chat
 
 
 class User:
@@ -66,7 +66,7 @@ async def test_talk_retry_undo_save_copy_clear(trained):
         await user.send("/save talk.txt")
         assert "--force" in user.screen
         await user.send("/clear")
-        assert user.chat.conversation.memory is None and not user.app.transcript.text
+        assert user.chat.conversation.bookmark is None and not user.app.transcript.text
 
 
 @pytest.mark.parametrize("key", ["escape", "ctrl+c"])

@@ -15,6 +15,7 @@ from textual.widgets import Static
 from ...engine import Trained
 from ...plugins import Event, Notice, Progress, Text
 from ..safety import printable
+from .chat import Chat
 from .completion import complete
 from .display import Display
 from .events import Copied, Failed, Left, StopAsked, TrainingAsked
@@ -23,7 +24,6 @@ from .prompt import Menu, Prompt
 from .reply import Reply
 from .runner import Began, Runner
 from .slash import is_command
-from .state import Chat
 from .status import Status
 from .transcript import Transcript
 

@@ -7,16 +7,16 @@ from typing import Annotated, Any, get_origin
 import typer
 
 from ...engine import Placement, summarize
-from ...engine.files import refuse_overwrite, write_atomically
+from ...engine.system.files import refuse_overwrite, write_atomically
 from ...plugins import Event, Notice, Result, Rows, UserError
 from ...plugins.errors import suggest
 from ...plugins.events import Job
 from ..command import Function
 from ..commands.arguments import Force
 from ..safety import printable
+from .chat import Chat
 from .events import Cleared, Copied, Left, StopAsked, Undone
 from .preferences import Preferences
-from .state import Chat
 
 KEYS = {
     "Enter / Ctrl+J": "Send / start a new line.",

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from ...engine import store
+from ...engine.models import store
 from ...engine.training.settings import presets
 from ...plugins.registry import registry
 from ..command import Command

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from ...engine import Sampling
-from ...engine.files import data_folder, write_atomically
+from ...engine.system.files import data_folder, write_atomically
 from ...plugins import UserError
 
 HISTORY_LINES = 1000

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from ...plugins import Event, Notice, Text
 from ..console import show
+from .chat import Chat
 from .events import Failed, Left, ReplyBegan
-from .state import Chat
 
 
 def repl(chat: Chat) -> None:

@@ -4,9 +4,9 @@ from rich.style import Style
 from rich.text import Text
 
 from ...engine.language.scoring import TokenScore
-from ...plugins.cleaning import locate
 from ..safety import printable
 from ..views.language import surprise_style
+from .alignment import locate
 from .events import Replied
 from .transcript import Transcript
 

@@ -3,8 +3,9 @@
 import os
 import sys
 
-from ...engine import Placement, store
-from .state import Chat
+from ...engine import Placement
+from ...engine.models import store
+from .chat import Chat
 
 
 def start_chat(model: str | None, placement: Placement) -> None:

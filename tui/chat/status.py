@@ -5,7 +5,7 @@ from rich.text import Text
 from textual.widgets import Static
 
 from ..safety import one_line
-from .state import Chat
+from .chat import Chat
 
 
 class Status(Static):

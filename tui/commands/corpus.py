@@ -9,7 +9,7 @@ import typer
 from ...engine import ReadOptions
 from ...engine.corpus.overview import survey
 from ...engine.corpus.reader import Reader, in_groups
-from ...engine.files import refuse_overwrite, write_atomically
+from ...engine.system.files import refuse_overwrite, write_atomically
 from ...plugins import Event, Notice, UserError
 from ..jsonlines import Dumped
 from .arguments import Corpora, Force

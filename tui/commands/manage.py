@@ -6,10 +6,12 @@ from typing import Annotated, Literal
 
 import typer
 
-from ...engine import cache, diagnose, store, summarize
-from ...engine.files import cache_folder
-from ...engine.scaffold import write_plugin
-from ...engine.summary import listing
+from ...engine import diagnose, summarize
+from ...engine.exchange.scaffold import write_plugin
+from ...engine.loading.listing import listing
+from ...engine.models import store
+from ...engine.system import cache
+from ...engine.system.files import cache_folder
 from ...plugins import Event, Progress, Result, Rows, UserError
 from ...plugins.registry import registry
 from ..session import Session

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from ...engine import ReadOptions, TrainSettings
-from ...engine.devices import Device
+from ...engine.system.devices import Device
 from ...engine.training import settings as training_settings
 from ...engine.training.api import training
 from ...plugins import Event, Rows

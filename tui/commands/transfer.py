@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...engine import ImportSettings, import_model
-from ...engine.export import exporting
+from ...engine.exchange.export import exporting
 from ...plugins import Event, Notice, Progress
 from .arguments import Force, NewName
 

@@ -3,8 +3,8 @@
 from rich.console import Group, RenderableType
 
 from ...engine import Exported, Imported, Summary
-from ...engine.doctor import Diagnosis
-from ...engine.summary import Listing
+from ...engine.loading.doctor import Diagnosis
+from ...engine.loading.listing import Listing
 from .base import facts, megabytes, percent, plain, table, view
 
 

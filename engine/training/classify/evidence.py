@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...record import Record
+from ...models.record import Record
 from .examples import FOLDS, Examples
 
 SMOOTHING = 1.5

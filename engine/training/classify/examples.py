@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....plugins import Ids
-from ...classify.features import Features
 from ...corpus.spool import Spool
 from ...corpus.tokens import TokenFile
-from ...record import Record
+from ...models.features import Features
+from ...models.record import Record
 
 FOLDS = 10
 HELD_OUT = -1

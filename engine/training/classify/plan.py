@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from ...classify.features import PREVIOUS_FACTOR
-from ...classify.scripts import UNSPACED
-from ...record import GATES, Architecture, Classification
-from ..task import Materials, Plan
+from ...models.features import PREVIOUS_FACTOR
+from ...models.record import GATES, Architecture, Classification
+from ...models.scripts import UNSPACED
+from ..setup import Materials, Plan
 from .examples import Examples
 
 MOST_SLOTS = 2_097_143

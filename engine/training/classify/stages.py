@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...classify.features import Features
+from ...models.features import Features
+from ...models.record import Record
 from ...networks.classifier import ClassifierNetwork, NgramModel
-from ...record import Record
 from ..machine import Machine
 from ..optimizers import Recipe
 from ..stage import Measure, Stage

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from ....plugins import UserError
-from ...vocabulary import Vocabulary
+from ...models.vocabulary import Vocabulary
 
 TABLE = re.compile(r"(word_embeddings|wte|embed_tokens|shared|^embeddings?)(\.weight)?$")
 

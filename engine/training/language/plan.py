@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from ...record import GATES, Architecture
+from ...models.record import GATES, Architecture
 from ..machine import Machine
 from ..settings import TrainSettings
-from ..task import Plan
+from ..setup import Plan
 from .batches import Cut, Spans, size_of
 
 SUBWORDS_FROM_CHARACTERS = 2_000_000

@@ -12,9 +12,9 @@ from torch.nn import functional
 from ...corpus.tokens import TokenFile
 from ...language.model import LanguageModel
 from ...language.sampling import Sampling
-from ...networks.base import State
+from ...models.record import Record
+from ...networks.base import TorchState
 from ...networks.language import LanguageNetwork
-from ...record import Record
 from ...runtimes.torch_language import TorchRuntime
 from ..events import Previewed
 from ..stage import Measure, Stage
@@ -51,7 +51,7 @@ class LanguageStage(Stage):
         self.device = network.output_bias.device
         sampled = plan.softmax == "sampled"
         self.loss = SampledLoss(batches.tokens.counts, self.device) if sampled else full_loss
-        self.state: State = ()
+        self.state: TorchState = ()
         self.writer = LanguageModel(Path(), record, TorchRuntime(network))
         self.train()
 

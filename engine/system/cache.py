@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from ..plugins import UserError
+from ...plugins import UserError
 from .files import cache_folder
 
 DEFAULT_LIMIT_GB = 10

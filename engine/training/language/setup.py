@@ -10,13 +10,13 @@ from ....plugins import UserError
 from ....plugins.events import Job
 from ...corpus.tokens import TokenFile
 from ...language.dialogue import detect_dialogue
-from ...limits import check_memory
-from ...modelfile import count_parameters
+from ...models.file import count_parameters
+from ...models.record import Record
+from ...models.shapes import weight_shapes
 from ...networks.language import LanguageNetwork
-from ...record import Record
-from ...shapes import weight_shapes
+from ...system.limits import check_memory
+from ..setup import Materials, Setup
 from ..stage import Stage
-from ..task import Materials, Task
 from ..tokenizing import Tokenized, tokenize
 from .batches import Batches, Spans, cut_spans, document_spans, hold_out, size_of
 from .plan import LanguagePlan, pick_plan, pick_tokenizer
@@ -28,7 +28,7 @@ MOST_VALIDATED = 200_000
 VALIDATED_PER_SECOND = 2_000
 
 
-class LanguageTask(Task):
+class LanguageSetup(Setup):
     def __init__(self, materials: Materials, tokenized: Tokenized) -> None:
         vocabulary, tokenizer, tokens, valid = tokenized
         self.materials, self.tokens = materials, tokens

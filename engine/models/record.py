@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from ..plugins import UserError
+from ...plugins import UserError
 
 FORMAT_VERSION = 1
 METADATA_KEY = "rnnchat"

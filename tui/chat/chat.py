@@ -6,9 +6,10 @@ from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 
-from ...engine import Conversation, LanguageModel, Placement, Sampling, Trained, store
-from ...engine.loading import Model
-from ...engine.record import Task
+from ...engine import Conversation, LanguageModel, Placement, Sampling, Trained
+from ...engine.loading.opening import AnyModel
+from ...engine.models import store
+from ...engine.models.record import Task
 from ...plugins import Event, Notice, Progress, Text, UserError
 from ...plugins.errors import suggest
 from ...plugins.events import Job
@@ -33,13 +34,13 @@ class Chat(Session):
         self.interactive = interactive
         self.placement = placement
         self.preferences = Preferences.load()
-        self.model: Model | None = None
+        self.model: AnyModel | None = None
         self.conversation: Conversation | None = None
         self.transcript: list[tuple[str, str]] = []
         """Each message with its reply."""
         self.tokens_per_second: float | None = None
         self._first_model = model
-        self._open: dict[tuple[object, ...], Model] = {}
+        self._open: dict[tuple[object, ...], AnyModel] = {}
         self._unconfirmed: str | None = None
         self._line = ""
         self._confirmed = False
@@ -122,7 +123,7 @@ class Chat(Session):
         text: str = "",
         for_words: bool = False,
         bulk: bool = False,
-    ) -> Job[Model]:
+    ) -> Job[AnyModel]:
         given = placement.model_dump(exclude_unset=True)
         placement = self.placement.model_copy(update=given)
         if name is None and self.model and task in (None, self.model.record.task):
@@ -137,7 +138,9 @@ class Chat(Session):
             )
         )
 
-    def load(self, path: Path, placement: Placement, task: Task | None, bulk: bool) -> Job[Model]:
+    def load(
+        self, path: Path, placement: Placement, task: Task | None, bulk: bool
+    ) -> Job[AnyModel]:
         key = (path, path.stat().st_mtime_ns, placement.runtime, placement.device, task, bulk)
         if key not in self._open:
             self._open = dict(list(self._open.items())[1 - MODELS_KEPT_OPEN :])

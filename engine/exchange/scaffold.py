@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from string import Template
 
-from ..plugins import UserError
-from ..plugins.registry import registry
-from .store import assets
+from ...plugins import UserError
+from ...plugins.registry import registry
+from ..models.store import assets
 
 
 def write_plugin(folder: Path) -> None:

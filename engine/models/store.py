@@ -7,12 +7,12 @@ from importlib import resources
 from itertools import count
 from pathlib import Path
 
-from ..plugins import UserError
-from ..plugins.cleaning import clean
-from ..plugins.errors import suggest
-from . import cache
-from .files import data_folder, remove_leftovers
-from .modelfile import ModelFile
+from ...plugins import UserError
+from ...plugins.cleaning import clean
+from ...plugins.errors import suggest
+from ..system import cache
+from ..system.files import data_folder, remove_leftovers
+from .file import ModelFile
 from .record import TASK_NAMES, Task
 
 SUFFIX = ".safetensors"

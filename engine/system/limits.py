@@ -1,6 +1,6 @@
 """Limits far above real use, checked before memory is taken. docs/limits.md lists them."""
 
-from ..plugins import UserError
+from ...plugins import UserError
 
 PROMPT_CHARACTERS = 1_000_000
 DOCUMENT_CHARACTERS = 16_000_000

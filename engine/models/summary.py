@@ -5,13 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..plugins import Event, Notice, UserError
-from ..plugins.events import Job
+from ...plugins import Event
 from . import store
-from .files import data_folder
-from .jobs import finish
-from .loading import read_record
-from .modelfile import count_parameters
+from .file import count_parameters
 from .record import Record
 from .shapes import weight_shapes
 
@@ -45,16 +41,7 @@ class Summary(Event):
     tensors: list[Tensor]
 
 
-@dataclass(frozen=True)
-class Listing(Event):
-    """`--json` gives a line for each of `rows`."""
-
-    rows: list[Summary]
-
-
-def summarize(model: str | Path) -> Summary:
-    path = store.find(model)
-    record = read_record(path)
+def summary_of(path: Path, record: Record) -> Summary:
     shape, shapes = record.architecture, weight_shapes(record)
     return Summary(
         name=path.stem,
@@ -76,23 +63,6 @@ def summarize(model: str | Path) -> Summary:
         training=record.training,
         tensors=[Tensor(name, list(dims), math.prod(dims)) for name, dims in shapes.items()],
     )
-
-
-def list_models() -> list[Summary]:
-    """Trained models, the newest first, then the starters."""
-    return finish(listing()).rows
-
-
-def listing() -> Job[Listing]:
-    rows = []
-    for path in store.trained_paths() + store.starter_paths():
-        try:
-            rows.append(summarize(path))
-        except UserError as error:
-            yield Notice(str(error))
-    for path in sorted((data_folder() / "checkpoints").glob("*.pt")):
-        yield Notice(f"'{path.stem}' is unfinished: `train --name {path.stem} --resume` goes on.")
-    return Listing(rows)
 
 
 def describe_model(record: Record) -> str:

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from .files import write_atomically
-from .limits import check_memory
+from ..system.files import write_atomically
+from ..system.limits import check_memory
 from .record import METADATA_KEY, Record, damaged
 from .shapes import Shapes, weight_shapes
 

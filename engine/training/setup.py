@@ -9,9 +9,9 @@ from ...plugins.events import Job
 from ...plugins.options import flag, parse_spec
 from ..corpus.spool import Spool
 from ..corpus.tokens import TokenFile
-from ..modelfile import ModelFile
+from ..models.file import ModelFile
+from ..models.record import Cell, Record
 from ..networks.base import Dropout, Network
-from ..record import Cell, Record
 from .machine import Machine
 from .optimizers import Recipe
 from .settings import OptimizerName, Order, Schedule, TrainSettings
@@ -70,7 +70,7 @@ class Materials:
     """A resumed run's."""
 
 
-class Task:
+class Setup:
     plan: Plan
     record: Record
     network: Network

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from ..plugins import UserError
+from ...plugins import UserError
 
 
 def data_folder() -> Path:

@@ -45,3 +45,7 @@ def recurrent_shapes(architecture: Architecture, inputs: int) -> Shapes:
         shapes[f"rnn.weight_hh_l{layer}"] = (rows, hidden)
         shapes[f"rnn.bias_ih_l{layer}"] = shapes[f"rnn.bias_hh_l{layer}"] = (rows,)
     return shapes
+
+
+def state_names(architecture: Architecture) -> list[str]:
+    return ["h", "c"] if architecture.cell == "lstm" else ["h"]

@@ -10,18 +10,18 @@ import torch
 
 from ....plugins import Document, Event, UserError
 from ....plugins.events import Job
-from ...classify.scripts import script_shares
 from ...corpus.labels import label_key, labelled, match_labels
 from ...corpus.tokens import TokenFile
-from ...limits import LABELS, check_memory
-from ...modelfile import count_parameters
+from ...models.file import count_parameters
+from ...models.record import Record
+from ...models.scripts import script_shares
+from ...models.shapes import weight_shapes
+from ...models.vocabulary import Vocabulary
 from ...networks.classifier import ClassifierNetwork
-from ...record import Record
-from ...shapes import weight_shapes
-from ...vocabulary import Vocabulary
+from ...system.limits import LABELS, check_memory
 from ..settings import TrainSettings
+from ..setup import Materials, Setup
 from ..stage import Measure, Stage
-from ..task import Materials, Task
 from ..tokenizing import Tokenized, tokenize
 from .calibration import fit_mix
 from .evidence import Evidence
@@ -35,7 +35,7 @@ MOST_HELD_OUT = 5_000
 NGRAM_SHARE = 0.25
 
 
-class ClassifyTask(Task):
+class ClassifierSetup(Setup):
     def __init__(
         self,
         materials: Materials,

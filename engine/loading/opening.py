@@ -5,25 +5,25 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from ..plugins import Notice, UserError
-from ..plugins.events import Job
-from ..plugins.options import Options
-from . import store
-from .classify.model import Classifier
-from .devices import Device, nvidia_cards
-from .jobs import finish
-from .language.model import LanguageModel
-from .modelfile import ModelFile
-from .record import TASK_NAMES, Record, Task
+from ...plugins import Notice, UserError
+from ...plugins.events import Job
+from ...plugins.options import Options
+from ..classify.model import Classifier
+from ..language.model import LanguageModel
+from ..models import store
+from ..models.file import ModelFile
+from ..models.record import TASK_NAMES, Record, Task
+from ..system.devices import Device, nvidia_cards
+from ..system.jobs import finish
 
 if TYPE_CHECKING:
-    from .runtimes.onnx_session import Session
+    from ..runtimes.onnx_session import GraphRunner
 
 # Below these sizes, starting CUDA and launching its kernels takes longer than the CPU's work.
 GPU_BYTES_FOR_STEPS = 32 << 20
 GPU_BYTES_FOR_BULK = 4 << 20
 
-Model = LanguageModel | Classifier
+AnyModel = LanguageModel | Classifier
 
 
 class Placement(Options):
@@ -55,7 +55,7 @@ def load_classifier(
 
 def loading(
     path: Path, placement: Placement | None = None, task: Task | None = None, bulk: bool = False
-) -> Job[Model]:
+) -> Job[AnyModel]:
     """`bulk` says that a whole corpus will go through the model, not single steps."""
     placement = placement or Placement()
     if placement.runtime == "torch" or (placement.device == "mps" and placement.runtime == "auto"):
@@ -67,9 +67,9 @@ def loading(
     return on_session(path, record, session)
 
 
-def on_session(path: Path, record: Record, session: "Session") -> Model:
-    from .runtimes.onnx_classifier import OnnxScorer
-    from .runtimes.onnx_language import OnnxRuntime
+def on_session(path: Path, record: Record, session: "GraphRunner") -> AnyModel:
+    from ..runtimes.onnx_classifier import OnnxScorer
+    from ..runtimes.onnx_language import OnnxRuntime
 
     if record.task == "classify":
         return Classifier(path, record, OnnxScorer(record, session))
@@ -93,14 +93,14 @@ def open_weights(model: str | Path, purpose: str) -> ModelFile:
     return ModelFile.open(path)
 
 
-def _session(path: Path, device: Device, bulk: bool) -> Job[tuple[Record, "Session"]]:
-    from .runtimes.onnx_session import CudaUnavailable, Session, cached_graph, open_export
+def _session(path: Path, device: Device, bulk: bool) -> Job[tuple[Record, "GraphRunner"]]:
+    from ..runtimes.onnx_session import CudaUnavailable, GraphRunner, cached_graph, open_export
 
     file = None if is_export(path) else ModelFile.open(path)
 
-    def start(cuda: bool) -> tuple[Record, Session]:
+    def start(cuda: bool) -> tuple[Record, GraphRunner]:
         if file:
-            return file.record, Session(
+            return file.record, GraphRunner(
                 cached_graph(file), cuda, 1 if file.record.task == "classify" else None
             )
         session = open_export(path, cuda)
@@ -114,14 +114,14 @@ def _session(path: Path, device: Device, bulk: bool) -> Job[tuple[Record, "Sessi
     return start(cuda=device == "cuda")
 
 
-def _on_torch(path: Path, device: Device, task: Task | None, bulk: bool) -> Job[Model]:
+def _on_torch(path: Path, device: Device, task: Task | None, bulk: bool) -> Job[AnyModel]:
     file = open_weights(path, "The torch runtime")
     record = file.record
     _check_task(path, record, task)
-    from .networks.language import LanguageNetwork
-    from .runtimes.torch_classifier import TorchScorer
-    from .runtimes.torch_device import torch_device
-    from .runtimes.torch_language import TorchRuntime
+    from ..networks.language import LanguageNetwork
+    from ..runtimes.torch_classifier import TorchScorer
+    from ..runtimes.torch_device import torch_device
+    from ..runtimes.torch_language import TorchRuntime
 
     chosen = yield from torch_device(
         "cpu" if device == "auto" and not _gpu_pays(path, bulk) else device

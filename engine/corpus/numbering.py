@@ -11,9 +11,9 @@ import numpy as np
 from ...plugins import Progress, Tokenizer, UserError
 from ...plugins.events import Job
 from ...plugins.tokenizers.char import Char
-from ..limits import VOCABULARY
-from ..record import Special, TokenizerRecord
-from ..vocabulary import SPECIAL_TOKENS, UNKNOWN, Vocabulary, restore_tokenizer
+from ..models.record import Special, TokenizerRecord
+from ..models.vocabulary import SPECIAL_TOKENS, UNKNOWN, Vocabulary, restore_tokenizer
+from ..system.limits import VOCABULARY
 from .spool import Spool
 from .tokens import TokenFile, cached_tokens, chunks
 
@@ -55,7 +55,7 @@ class FirstSeen(dict[str, int]):
         return self._by_code_point.take(points)
 
 
-def encode(
+def number_corpus(
     spool: Spool, tokenizer: TokenizerRecord, known: Vocabulary | None = None, grow: bool = True
 ) -> Job[TokenFile]:
     """Its notes hold `vocabulary` and `state`. With `known`, old ids stay and nothing is fitted."""

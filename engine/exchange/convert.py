@@ -8,11 +8,11 @@ from pydantic import Field
 
 from ...plugins import Event
 from ...plugins.options import Options
-from .. import store
-from ..modelfile import save_model
-from ..record import Record
-from ..summary import describe_model
-from ..vocabulary import describe_tokenizer
+from ..models import store
+from ..models.file import save_model
+from ..models.record import Record
+from ..models.summary import describe_model
+from ..models.vocabulary import describe_tokenizer
 from .vocabulary_file import find_special, read_vocabulary
 
 

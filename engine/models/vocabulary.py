@@ -6,9 +6,9 @@ from itertools import repeat
 
 import numpy as np
 
-from ..plugins import Ids, Tokenizer, UserError
-from ..plugins.options import parse_spec
-from ..plugins.registry import BUILT_IN, registry
+from ...plugins import Ids, Tokenizer, UserError
+from ...plugins.options import parse_spec
+from ...plugins.registry import BUILT_IN, registry
 from .record import Record, Special, TokenizerRecord
 
 SPECIAL_TOKENS = ("<unk>", "<s>", "</s>")
@@ -37,7 +37,7 @@ class Vocabulary:
     def split(self, text: str) -> list[str]:
         return self.tokenizer.split(self.tokenizer.normalize(text))
 
-    def encode(self, tokens: Sequence[str]) -> Ids:
+    def ids_of(self, tokens: Sequence[str]) -> Ids:
         """Unknown tokens get the unknown id, or are left out where the model has none."""
         unknown = -1 if self.special.unknown is None else self.special.unknown
         ids = np.fromiter(map(self.index.get, tokens, repeat(unknown)), np.int64, len(tokens))

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..plugins import Event
-from ..plugins.events import Job
+from ...plugins import Event
+from ...plugins.events import Job
 
 T = TypeVar("T")
 

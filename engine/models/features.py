@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...plugins import Ids
-from ..record import Classification, Record
-from ..vocabulary import Vocabulary
+from .record import Classification, Record
+from .vocabulary import Vocabulary
 
 PREVIOUS_FACTOR = 1_000_003
 TOKEN_FACTOR = 104_729
@@ -60,7 +60,7 @@ def spread(record: Record) -> np.ndarray:
 def token_grid(texts: list[str], record: Record, vocabulary: Vocabulary) -> Ids:
     """For a tokenizer that a graph cannot express."""
     limit = record.classifier.first_characters
-    rows = [vocabulary.encode(vocabulary.split(text[:limit])) for text in texts]
+    rows = [vocabulary.ids_of(vocabulary.split(text[:limit])) for text in texts]
     empty = np.full((len(rows), max(map(len, rows)) + 1), record.special.end, np.int64)
     grid = np.column_stack([np.full(len(rows), record.special.start, np.int64), empty])
     for place, ids in zip(grid, rows, strict=True):

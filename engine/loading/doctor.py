@@ -6,10 +6,10 @@ from importlib import metadata
 
 import numpy as np
 
-from ..plugins import Event
-from .devices import ONNX_CURE, TORCH_CURE, cuda_problem, nvidia_cards
-from .files import cache_folder, data_folder
-from .runtimes.protocol import Backend
+from ...plugins import Event
+from ..runtimes.protocol import Backend
+from ..system.devices import ONNX_CURE, TORCH_CURE, cuda_problem, nvidia_cards
+from ..system.files import cache_folder, data_folder
 
 PACKAGES = ("rnnchat", "torch", "onnxruntime-gpu", "onnxruntime", "onnx", "numpy", "textual")
 
@@ -47,24 +47,24 @@ def diagnose() -> Diagnosis:
 
 
 def _try_onnx(problems: list[str]) -> Backend:
-    from .graphs.builder import Graph
-    from .runtimes.onnx_session import CudaUnavailable, Session
+    from ..graphs.builder import Graph
+    from ..runtimes.onnx_session import CudaUnavailable, GraphRunner
 
     # A recurrent node needs cuDNN, which is what is usually missing.
     graph, ones = Graph(), np.ones((1, 4, 1), np.float32)
     outputs = graph("LSTM", graph.input("x", np.float32, [1, 1, 1]), ones, ones, hidden_size=1)
     graph.output("y", outputs, np.float32, [1, 1, 1, 1])
     try:
-        return Session(graph.serialize({}), cuda=bool(nvidia_cards())).backend
+        return GraphRunner(graph.serialize({}), cuda=bool(nvidia_cards())).backend
     except CudaUnavailable as problem:
         problems.append(str(problem))
-        return Session(graph.serialize({})).backend
+        return GraphRunner(graph.serialize({})).backend
 
 
 def _try_torch(problems: list[str]) -> Backend:
     import torch
 
-    from .runtimes.torch_device import backend_of, why_no_cuda
+    from ..runtimes.torch_device import backend_of, why_no_cuda
 
     cause = why_no_cuda()
     if cause and nvidia_cards():

@@ -11,10 +11,10 @@ import numpy as np
 import torch
 
 from ...plugins import UserError
-from ..limits import check_memory
-from ..modelfile import Weights, are_finite
-from ..record import GATES, Architecture, Cell
-from ..shapes import language_shapes
+from ..models.file import Weights, are_finite
+from ..models.record import GATES, Architecture, Cell
+from ..models.shapes import language_shapes
+from ..system.limits import check_memory
 
 RECURRENT = re.compile(r"(.*?)((?:weight|bias)_(?:ih|hh)_l\d+)")
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...plugins import UserError
 from ...plugins.source import detect_encoding
-from ..record import Special
+from ..models.record import Special
 
 ROLES = {
     "unknown": "unk|unknown|oov",

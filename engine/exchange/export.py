@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ..plugins import Event, Notice, Progress, UserError
-from ..plugins.events import Job
-from .classify.model import Classifier
-from .files import refuse_overwrite, write_atomically
-from .jobs import finish
-from .language.model import LanguageModel
-from .language.sampling import Sampling
-from .loading import Model, Placement, loading, on_session, open_weights
+from ...plugins import Event, Notice, Progress, UserError
+from ...plugins.events import Job
+from ..classify.model import Classifier
+from ..language.model import LanguageModel
+from ..language.sampling import Sampling
+from ..loading.opening import AnyModel, Placement, loading, on_session, open_weights
+from ..system.files import refuse_overwrite, write_atomically
+from ..system.jobs import finish
 
 TOLERANCE = 1e-3
 PROBE = Sampling(length=400, temperature=1, seed=0)
@@ -46,11 +46,11 @@ def exporting(
         raise UserError(f"An export's name should end in .onnx, and {path} does not.")
     refuse_overwrite(path, force)
     yield Progress("Building the graph")
-    from .graphs.model import build_graph
-    from .runtimes.onnx_session import Session
+    from ..graphs.model import build_graph
+    from ..runtimes.onnx_session import GraphRunner
 
     graph = build_graph(file, int8)
-    exported = on_session(path, file.record, Session(graph))
+    exported = on_session(path, file.record, GraphRunner(graph))
     yield Progress("Checking it against the weights")
     original = yield from loading(file.path, Placement(runtime="torch", device="cpu"))
     difference, loss_increase = _compare(original, exported)
@@ -68,7 +68,7 @@ def exporting(
     return Exported(str(path), len(graph), difference, int8, loss_increase, file.record.credits)
 
 
-def _compare(original: Model, exported: Model) -> tuple[float, float]:
+def _compare(original: AnyModel, exported: AnyModel) -> tuple[float, float]:
     if isinstance(original, Classifier) and isinstance(exported, Classifier):
         return _compare_classifiers(original, exported)
     assert isinstance(original, LanguageModel) and isinstance(exported, LanguageModel)
@@ -87,10 +87,10 @@ def _compare_classifiers(original: Classifier, exported: Classifier) -> tuple[fl
 
 def _compare_language(original: LanguageModel, exported: LanguageModel) -> tuple[float, float]:
     """A model file holds no text of its corpus, so the model writes the text to compare on."""
-    from .language.scoring import log_normalizer
+    from ..language.scoring import log_normalizer
 
     core = original.core
-    ids = core.vocabulary.encode(core.vocabulary.split("\n".join(exported.samples("", PROBE, 8))))
+    ids = core.vocabulary.ids_of(core.vocabulary.split("\n".join(exported.samples("", PROBE, 8))))
     tokens = np.resize(np.append(core.beginning.last, ids), (8, 48)).T.copy()
     logits, other = (
         model.core.runtime.run(tokens, model.core.runtime.zero_state(8))[0]

@@ -1,1 +1,0 @@
-"""Turning a tutorial's PyTorch weights into an rnnchat model."""

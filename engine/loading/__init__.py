@@ -1,0 +1,1 @@
+"""Opening a model on a runtime, and keeping it open."""

@@ -1,0 +1,1 @@
+"""Files, the cache, limits, devices and jobs."""
