@@ -27,6 +27,8 @@ def to_lines(event: Event, ascii_only: bool) -> Iterator[str]:
         objects = [event.data]
     elif isinstance(event, TrainingEvent | Trained):
         objects = [{"event": type(event).__name__.lower(), **vars(event)}]
+        if isinstance(event, Trained):
+            objects[0]["from"] = objects[0].pop("base")
     else:
         objects = getattr(event, "rows", [event])
     for value in objects:
@@ -38,6 +40,8 @@ def training_event(line: str) -> Event | None:
     kinds = {kind.__name__.lower(): kind for kind in (*TrainingEvent.__subclasses__(), Trained)}
     try:
         values = json.loads(line)
+        if "from" in values:
+            values["base"] = values.pop("from")
         return kinds[values.pop("event")](**values)
     except (ValueError, KeyError, AttributeError, TypeError):
         return None

@@ -10,7 +10,7 @@ from ...plugins import Event
 from ...plugins.options import Options
 from ..models import store
 from ..models.file import save_model
-from ..models.record import Record
+from ..models.record import Record, Training
 from ..models.summary import describe_model
 from ..models.vocabulary import describe_tokenizer
 from .vocabulary_file import find_special, read_vocabulary
@@ -65,7 +65,7 @@ def import_model(
         vocabulary=tokens,
         special=special,
         ends=special.end is not None,
-        training={"imported": file.name},
+        training=Training(imported=file.name),
     )
     assumed = [] if settings.tokenizer else [f"the tokenizer {tokenizer} (--tokenizer)"]
     if shape.cell == "rnn" and not settings.nonlinearity:

@@ -28,7 +28,7 @@ class TrainingText:
 
     @classmethod
     def of(cls, core: Core) -> "TrainingText | None":
-        name = core.record.training.get("tokens")
+        name = core.record.training.tokens
         found = [path for path in cache.entries("tokens") if path.name == name]
         usable = found and 0 < found[0].stat().st_size <= LARGEST_SEARCHED
         return cls(core, found[0]) if usable else None

@@ -75,6 +75,34 @@ class Classification(Part):
     """The writing systems of its training text."""
 
 
+class Training(Part):
+    """How a model was made. Nothing here changes what it computes."""
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    imported: str | None = None
+    """The name of the file that its weights came from, if rnnchat did not train it."""
+    base: str | None = Field(default=None, validation_alias="from", serialization_alias="from")
+    corpus: list[str] = []
+    corpus_digest: str | None = None
+    tokens: str | None = None
+    """The name of its token file in the cache."""
+    seed: int | None = None
+    settings: dict[str, Any] = {}
+    """The run's plan, whose fields depend on the task."""
+    steps: int | None = None
+    epochs: float | None = None
+    seconds: float | None = None
+    ended: str | None = None
+    train_loss: float | None = None
+    train_accuracy: float | None = None
+    valid_loss: float | None = None
+    valid_accuracy: float | None = None
+    majority_baseline: float | None = None
+    version: str | None = None
+    """Of rnnchat."""
+
+
 class Record(Part):
     format_version: int = FORMAT_VERSION
     task: Task
@@ -90,7 +118,7 @@ class Record(Part):
     classification: Classification | None = None
     credits: list[str] = []
     """Whose data it learned from and on what terms. Models made from it inherit these."""
-    training: dict[str, Any] = {}
+    training: Training = Training()
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -173,7 +173,7 @@ def delete(name: str) -> None:
             pass  # A damaged file, or an unfinished run, names nothing in the cache.
         else:
             cache.forget(file.digest)
-            cache.forget(file.record.training.get("corpus_digest") or file.digest)
+            cache.forget(file.record.training.corpus_digest or file.digest)
         checkpoint_path(name).unlink(missing_ok=True)
         path.unlink(missing_ok=True)
 

@@ -60,7 +60,7 @@ def summary_of(path: Path, record: Record) -> Summary:
         context=shape.context,
         labels=record.labels,
         credits=record.credits,
-        training=record.training,
+        training=record.training.model_dump(),
         tensors=[Tensor(name, list(dims), math.prod(dims)) for name, dims in shapes.items()],
     )
 

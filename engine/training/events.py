@@ -75,3 +75,5 @@ class Trained(Event):
     """Why: `budget`, `overfit`, `stopped` or `diverged`."""
     resume: str | None = None
     """The name under which a stopped run can go on."""
+    base: str | None = None
+    """The model that it started from. `--json` calls it `from`."""

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from typing import Annotated, Any
 
-from annotated_types import Interval
+from annotated_types import Ge, Interval
 
 from ..tokenizer import Tokenizer
 
@@ -25,6 +25,7 @@ class Bpe(Tokenizer):
     name = "bpe"
     merges: Annotated[int, Interval(ge=0, le=100_000)] | None = None
     lowercase: bool = False
+    min_count: Annotated[int, Ge(1)] | None = 1
 
     def __post_init__(self) -> None:
         self.restore({"merges": []})
@@ -52,7 +53,8 @@ class Bpe(Tokenizer):
         self._subwords: Callable[[str], list[str]] = lru_cache(500_000)(self._merge)
 
     def alphabet(self) -> Iterable[str]:
-        return chain.from_iterable(self._ranks)
+        """Every subword, so that `min_count` leaves out rare characters alone."""
+        return chain.from_iterable((left, right, left + right) for left, right in self._ranks)
 
     def normalize(self, text: str) -> str:
         return text.lower() if self.lowercase else text

@@ -30,7 +30,7 @@ def _(event: Listing) -> RenderableType:
 def _(model: Summary) -> RenderableType:
     training = model.training
     layers = ((t.name, " × ".join(map(str, t.shape)), t.parameters) for t in model.tensors)
-    effort = "steps" in training and f"{training['steps']:,} steps in {training['seconds']:.0f} s"
+    effort = training["steps"] and f"{training['steps']:,} steps in {training['seconds']:.0f} s"
     about = [
         ("name", plain(model.name, "bold")),
         ("model", model.description),
