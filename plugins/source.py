@@ -28,6 +28,8 @@ class Document:
     label: str | None = None
     continues: bool = False
     """True for a further piece of the document before it. Cut pieces after a line break."""
+    speakers: tuple[str, ...] = ()
+    """Who speaks in this piece, if it is a dialogue: its text is then lines of `Name: text`."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,9 @@ class ReadOptions(Options):
     selector: str | None = Field(default=None, description="CSS selector of HTML's documents.")
     documents: Literal["file", "paragraph", "line"] | None = Field(
         default=None, description="What counts as one document of plain text."
+    )
+    keep_private: bool = Field(
+        default=False, description="Do not mask phone numbers, e-mails and card numbers in chats."
     )
 
 

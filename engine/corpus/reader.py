@@ -90,7 +90,7 @@ class Reader:
             started = continues or self.keep_blank or bool(text and not text.isspace())
             if started:
                 any_text = True
-                yield Document(clean(text), label, continues)
+                yield Document(clean(text), label, continues, found.speakers)
             else:
                 self._skip(Skipped("blank"))
         if not any_text:
@@ -158,7 +158,8 @@ def whole_documents(found: Iterable[Document | Event]) -> Iterator[Document | Ev
     def joined() -> Document:
         if len(held) == 1:
             return held[0]
-        return Document("".join(piece.text for piece in held), held[0].label)
+        speakers = tuple(dict.fromkeys(name for piece in held for name in piece.speakers))
+        return Document("".join(piece.text for piece in held), held[0].label, speakers=speakers)
 
     for piece in found:
         if not isinstance(piece, Document):
