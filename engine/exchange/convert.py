@@ -6,8 +6,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from ...plugins import Event
+from ...plugins import Event, UserError
 from ...plugins.options import Options
+from ..cells import CELLS
 from ..models import store
 from ..models.file import save_model
 from ..models.record import Record, Training
@@ -52,6 +53,12 @@ def import_model(
 
     settings, file = settings or ImportSettings(), Path(file).expanduser()
     shape, weights = match_layers(read_state_dict(file))
+    nonlinearities = CELLS[shape.cell].nonlinearities
+    if settings.nonlinearity not in (None, *nonlinearities):
+        raise UserError(
+            f"{file.name} holds {shape.cell.upper()} layers, which have no "
+            f"{settings.nonlinearity}. Leave out --nonlinearity."
+        )
     tokens = read_vocabulary(Path(vocabulary).expanduser(), len(weights["head.bias"]))
     special = find_special(tokens)
     tokenizer = settings.tokenizer or _guess_tokenizer(
@@ -68,7 +75,7 @@ def import_model(
         training=Training(imported=file.name),
     )
     assumed = [] if settings.tokenizer else [f"the tokenizer {tokenizer} (--tokenizer)"]
-    if shape.cell == "rnn" and not settings.nonlinearity:
+    if len(nonlinearities) > 1 and not settings.nonlinearity:
         assumed.append("tanh, not ReLU (--nonlinearity)")
     if not settings.context:
         assumed.append("a state carried without limit (--context)")

@@ -41,7 +41,8 @@ def exporting(
     model: str | Path, output: str | Path | None, int8: bool, force: bool
 ) -> Job[Exported]:
     file = open_weights(model, "export")
-    path = Path(output or f"{file.path.stem}{'-int8' * int8}.onnx").expanduser()
+    ending = "-int8.onnx" if int8 else ".onnx"
+    path = Path(output or file.path.stem + ending).expanduser()
     if path.suffix.lower() != ".onnx":
         raise UserError(f"An export's name should end in .onnx, and {path} does not.")
     refuse_overwrite(path, force)

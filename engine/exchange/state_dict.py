@@ -11,8 +11,9 @@ import numpy as np
 import torch
 
 from ...plugins import UserError
+from ..cells import CELLS
 from ..models.file import Weights, are_finite
-from ..models.record import GATES, Architecture, Cell
+from ..models.record import Architecture
 from ..models.shapes import language_shapes
 from ..system.limits import check_memory
 
@@ -80,10 +81,9 @@ def match_layers(found: Weights) -> tuple[Architecture, Weights]:
     }
     others = {name: array for name, array in found.items() if name not in matches}
     try:
-        rows, hidden = weights["rnn.weight_hh_l0"].shape
+        _, hidden = weights["rnn.weight_hh_l0"].shape
         _, inputs = weights["rnn.weight_ih_l0"].shape
-        cells: dict[int, Cell] = {gates * hidden: cell for cell, gates in GATES.items()}
-        cell = cells[rows]
+        (cell,) = (name for name in CELLS if CELLS[name].recognizes(weights["rnn.weight_hh_l0"]))
         head = _take_head(others, hidden)
     except (KeyError, ValueError):
         raise _unsupported(found) from None

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from onnx import helper, numpy_helper
 
+from ..models.precision import quantize
+
 OPSETS = {"": 17, "ai.onnx.ml": 2, "com.microsoft": 1}
 IR_VERSION = 8
 # One bit short of int8, because x86 processors without VNNI overflow on the full range.
@@ -71,9 +73,7 @@ class Graph:
         """The constant that holds `weights`, once however often it is used, and its row scales."""
         if id(weights) not in self._stored:
             if self.int8:
-                peaks = np.abs(weights).max(axis=-1).astype(np.float32)
-                scales = np.maximum(peaks, 1e-12) / LARGEST_INT8
-                values = np.round(weights / scales[..., None]).astype(np.int8)
+                values, scales = quantize(weights, LARGEST_INT8)
                 self._stored[id(weights)] = weights, self.constant(values), self.constant(scales)
             else:
                 self._stored[id(weights)] = weights, self.constant(weights), ""

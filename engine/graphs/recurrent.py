@@ -1,15 +1,11 @@
-"""PyTorch's recurrent layers as ONNX nodes."""
+"""A stack of recurrent layers as ONNX nodes. Each cell writes its own layer."""
 
 from collections.abc import Sequence
 
-import numpy as np
-
+from ..cells import CELLS
 from ..models.file import Weights
 from ..models.record import Architecture
 from .builder import Graph
-
-# Where each of ONNX's gates stands in PyTorch's order: i o f c from i f g o, z r h from r z n.
-GATE_ORDER = {"lstm": [0, 3, 1, 2], "gru": [1, 0, 2], "rnn": [0]}
 
 
 def recurrent_layers(
@@ -23,7 +19,8 @@ def recurrent_layers(
     finals = []
     for layer in range(shape.layers):
         initial = [part[layer] for part in by_layer]
-        outputs, *final = _layer(graph, shape, weights, layer, inputs, initial)
+        own = _of_layer(weights, layer)
+        outputs, *final = CELLS[shape.cell].onnx_layer(graph, shape, own, inputs, initial)
         inputs = graph("Squeeze", outputs, [1])
         finals.append(final)
     return inputs, [
@@ -32,30 +29,10 @@ def recurrent_layers(
     ]
 
 
-def _layer(
-    graph: Graph, shape: Architecture, weights: Weights, layer: int, inputs: str, initial: list[str]
-) -> list[str]:
-    def reordered(name: str) -> np.ndarray:
-        order = GATE_ORDER[shape.cell]
-        gates = np.split(weights[f"rnn.{name}_l{layer}"], len(order))
-        return np.concatenate([gates[at] for at in order])[None]
-
-    matrices = reordered("weight_ih"), reordered("weight_hh")
-    bias = np.concatenate([reordered("bias_ih"), reordered("bias_hh")], axis=1).astype(np.float32)
-    if shape.cell == "lstm" and graph.dynamic:
-        (w, w_scales), (r, r_scales) = map(graph.stored, matrices)
-        w, r = (graph("Transpose", values, perm=[0, 2, 1]) for values in (w, r))
-        zeros = graph.constant(np.zeros((1, 4 * shape.hidden), np.int8))
-        operands = [inputs, w, r, bias, "", *(initial or ["", ""]), ""]
-        operands += [w_scales, zeros, r_scales, zeros]
-        return graph.node(
-            "com.microsoft.DynamicQuantizeLSTM", operands, 3, hidden_size=shape.hidden
-        )
-    attributes = {
-        "lstm": {},
-        "gru": {"linear_before_reset": 1},
-        "rnn": {"activations": [shape.nonlinearity.title()]},
-    }[shape.cell]
-    operands = [inputs, *map(graph.matrix, matrices), bias, "", *initial]
-    outputs = 3 if shape.cell == "lstm" else 2
-    return graph.node(shape.cell.upper(), operands, outputs, hidden_size=shape.hidden, **attributes)
+def _of_layer(weights: Weights, layer: int) -> Weights:
+    """`rnn.weight_ih_l0` becomes `weight_ih`."""
+    return {
+        name.removeprefix("rnn.").removesuffix(f"_l{layer}"): array
+        for name, array in weights.items()
+        if name.startswith("rnn.") and name.endswith(f"_l{layer}")
+    }

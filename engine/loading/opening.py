@@ -63,7 +63,7 @@ def loading(
     if placement.device == "mps":
         raise UserError("ONNX Runtime has no MPS provider. Use --runtime torch or --device cpu.")
     record, session = yield from _session(path, placement.device, bulk)
-    _check_task(path, record, task)
+    check_task(path, record, task)
     return on_session(path, record, session)
 
 
@@ -117,7 +117,7 @@ def _session(path: Path, device: Device, bulk: bool) -> Job[tuple[Record, "Graph
 def _on_torch(path: Path, device: Device, task: Task | None, bulk: bool) -> Job[AnyModel]:
     file = open_weights(path, "The torch runtime")
     record = file.record
-    _check_task(path, record, task)
+    check_task(path, record, task)
     from ..networks.language import LanguageNetwork
     from ..runtimes.torch_classifier import TorchScorer
     from ..runtimes.torch_device import torch_device
@@ -137,7 +137,7 @@ def _gpu_pays(path: Path, bulk: bool) -> bool:
     return path.stat().st_size >= (GPU_BYTES_FOR_BULK if bulk else GPU_BYTES_FOR_STEPS)
 
 
-def _check_task(path: Path, record: Record, task: Task | None) -> None:
+def check_task(path: Path, record: Record, task: Task | None) -> None:
     if task not in (None, record.task):
         raise UserError(
             f"{path.stem} is a {TASK_NAMES[record.task]}, and this needs a {TASK_NAMES[task]}. "

@@ -7,15 +7,18 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 from ..system.files import write_atomically
 from ..system.limits import check_memory
-from .record import METADATA_KEY, Record, damaged
+from .precision import SCALES, Arrays, Weights, pack, unpack
+from .record import METADATA_KEY, Record, damaged, too_new
 from .shapes import Shapes, weight_shapes
 
-Weights = dict[str, NDArray[np.float32]]
+__all__ = ["ModelFile", "Weights", "are_finite", "as_saved", "count_parameters", "save_model"]
+
+INT8 = "I8"
+KNOWN_TYPES = {"F32", "F16", INT8}
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class ModelFile:
 
     path: Path
     record: Record
+    int8: bool = False
+    """Whether its matrices are stored in a byte a weight."""
 
     @classmethod
     def open(cls, path: Path) -> "ModelFile":
@@ -32,11 +37,15 @@ class ModelFile:
                 record = Record.parse(file.metadata(), path.name)
                 names = file.keys()
                 shapes = {name: tuple(file.get_slice(name).get_shape()) for name in names}
+                types = {name: file.get_slice(name).get_dtype() for name in names}
         except SafetensorError as error:
             raise damaged(path.name, str(error).rpartition(": ")[2]) from None
-        if record.architecture.layers > len(shapes) or shapes != weight_shapes(record):
+        if unknown := set(types.values()) - KNOWN_TYPES:
+            raise too_new(path.name, f"weights of type {min(unknown)}")
+        scales = {name + SCALES: shapes[name][:1] for name in names if types[name] == INT8}
+        if record.architecture.layers > len(shapes) or shapes != weight_shapes(record) | scales:
             raise damaged(path.name, "its weights do not fit its description")
-        return cls(path, record)
+        return cls(path, record, bool(scales))
 
     @cached_property
     def digest(self) -> str:
@@ -44,21 +53,34 @@ class ModelFile:
             return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
     def weights(self) -> Weights:
-        shapes = weight_shapes(self.record)
-        check_memory(16 * count_parameters(shapes), self.path.name, "Close other programs.")
+        """In float32, however they are stored."""
+        parameters = count_parameters(weight_shapes(self.record))
+        check_memory(16 * parameters, self.path.name, "Close other programs.")
         with safe_open(self.path, framework="numpy") as file:
-            weights = {name: np.array(file.get_tensor(name), np.float32) for name in shapes}
+            names = file.keys()
+            weights = unpack({name: file.get_tensor(name) for name in names})
         if not are_finite(weights):
             raise damaged(self.path.name, "some weights are not numbers")
         return weights
 
 
-def save_model(path: Path, record: Record, weights: Weights, half: bool = False) -> None:
+def save_model(
+    path: Path, record: Record, weights: Weights, half: bool = False, int8: bool = False
+) -> None:
+    """With `int8`, matrices take a byte a weight. With `half`, all other weights take two."""
     from safetensors.numpy import save
 
-    dtype = np.float16 if half else np.float32
-    arrays = {name: np.ascontiguousarray(weights[name], dtype) for name in weight_shapes(record)}
+    arrays = _pack(record, weights, half, int8)
     write_atomically(path, save(arrays, {METADATA_KEY: record.model_dump_json()}))
+
+
+def as_saved(record: Record, weights: Weights, half: bool = False, int8: bool = False) -> Weights:
+    """The weights that `save_model`'s file will give back, for measuring what is really saved."""
+    return unpack(_pack(record, weights, half, int8))
+
+
+def _pack(record: Record, weights: Weights, half: bool, int8: bool) -> Arrays:
+    return pack({name: weights[name] for name in weight_shapes(record)}, half, int8)
 
 
 def count_parameters(shapes: Shapes) -> int:

@@ -3,21 +3,39 @@
 import json
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
+from pydantic_core import PydanticCustomError
 
 from ...plugins import UserError
+from ..cells import CELLS, Cell
+from .migrations import FORMAT_VERSION, upgrade_record
 
-FORMAT_VERSION = 1
 METADATA_KEY = "rnnchat"
+FROM_A_FILE = "from a file"
 
 Task = Literal["lm", "classify"]
-Cell = Literal["lstm", "gru", "rnn"]
 TASK_NAMES: dict[Task, str] = {"lm": "language model", "classify": "classifier"}
-GATES: dict[Cell, int] = {"lstm": 4, "gru": 3, "rnn": 1}
+GATES: dict[Cell, int] = {name: len(cell.gates) for name, cell in CELLS.items()}
 
 
 class Part(BaseModel):
+    """Decides what a model computes, so a field that this rnnchat does not know is refused."""
+
     model_config = ConfigDict(frozen=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _knows_every_stored_field(cls, fields: Any, info: ValidationInfo) -> Any:
+        stored = info.context == FROM_A_FILE and isinstance(fields, dict)
+        if stored and (unknown := fields.keys() - cls.model_fields.keys()):
+            raise PydanticCustomError("unknown_field", "{name}", {"name": min(unknown)})
+        return fields
+
+
+class OpenPart(BaseModel):
+    """May gain fields that only inform. Those that this rnnchat does not know are passed on."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, extra="allow")
 
 
 class Architecture(Part):
@@ -75,7 +93,7 @@ class Classification(Part):
     """The writing systems of its training text."""
 
 
-class Training(Part):
+class Training(OpenPart):
     """How a model was made. Nothing here changes what it computes."""
 
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
@@ -103,7 +121,7 @@ class Training(Part):
     """Of rnnchat."""
 
 
-class Record(Part):
+class Record(OpenPart):
     format_version: int = FORMAT_VERSION
     task: Task
     architecture: Architecture
@@ -114,6 +132,8 @@ class Record(Part):
     """Whether it learned from several documents, and so knows when one ends."""
     dialogue: Literal["play", "chat"] | None = None
     """How its text marks speakers: on a line above their words, or before them."""
+    speakers: list[str] = []
+    """Who speaks in its dialogue, the commonest first."""
     labels: list[str] = []
     classification: Classification | None = None
     credits: list[str] = []
@@ -147,13 +167,28 @@ class Record(Part):
         try:
             fields = json.loads(metadata[METADATA_KEY])
             if fields["format_version"] > FORMAT_VERSION:
-                raise UserError(
-                    f"{name} has format version {fields['format_version']}, newer than this "
-                    f"rnnchat reads ({FORMAT_VERSION}). Upgrade rnnchat."
-                )
-            return cls.model_validate(fields)
-        except (ValidationError, ValueError, KeyError, TypeError):
+                raise too_new(name, f"format version {fields['format_version']}")
+            return cls.model_validate(upgrade_record(fields), context=FROM_A_FILE)
+        except ValidationError as error:
+            if unknown := _first_unknown(error):
+                raise too_new(name, unknown) from None
             raise damaged(name, "its description is unreadable") from None
+        except (ValueError, KeyError, TypeError, RecursionError):
+            raise damaged(name, "its description is unreadable") from None
+
+
+def _first_unknown(error: ValidationError) -> str | None:
+    """A field or a choice that a later rnnchat may have added."""
+    for problem in error.errors():
+        if problem["type"] == "unknown_field":
+            return f"the {problem['loc'][-1]} field {problem['msg']!r:.80}"
+        if problem["type"] == "literal_error" and isinstance(problem["input"], str):
+            return f"the {problem['loc'][-1]} {problem['input']!r:.80}"
+    return None
+
+
+def too_new(name: str, needs: str) -> UserError:
+    return UserError(f"{name} needs {needs}, which is newer than this rnnchat. Upgrade rnnchat.")
 
 
 def damaged(name: str, cause: str) -> UserError:

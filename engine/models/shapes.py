@@ -1,6 +1,7 @@
 """The names and shapes of a model's weights, as its record implies them."""
 
-from .record import GATES, Architecture, Record
+from ..cells import CELLS
+from .record import Architecture, Record
 
 Shapes = dict[str, tuple[int, ...]]
 
@@ -37,15 +38,13 @@ def language_shapes(architecture: Architecture, vocabulary: int) -> Shapes:
 
 
 def recurrent_shapes(architecture: Architecture, inputs: int) -> Shapes:
-    hidden = architecture.hidden
-    rows = GATES[architecture.cell] * hidden
-    shapes: Shapes = {}
-    for layer in range(architecture.layers):
-        shapes[f"rnn.weight_ih_l{layer}"] = (rows, hidden if layer else inputs)
-        shapes[f"rnn.weight_hh_l{layer}"] = (rows, hidden)
-        shapes[f"rnn.bias_ih_l{layer}"] = shapes[f"rnn.bias_hh_l{layer}"] = (rows,)
-    return shapes
+    cell, hidden = CELLS[architecture.cell], architecture.hidden
+    return {
+        f"rnn.{name}_l{layer}": shape
+        for layer in range(architecture.layers)
+        for name, shape in cell.weight_shapes(hidden if layer else inputs, hidden).items()
+    }
 
 
 def state_names(architecture: Architecture) -> list[str]:
-    return ["h", "c"] if architecture.cell == "lstm" else ["h"]
+    return list(CELLS[architecture.cell].states)

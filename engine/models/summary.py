@@ -68,9 +68,10 @@ def summary_of(path: Path, record: Record) -> Summary:
 def describe_model(record: Record) -> str:
     shape = record.architecture
     layers = f"{shape.cell.upper()} {shape.layers} × {shape.hidden}"
-    if record.classification:
-        ngrams = record.classification.ngrams
-        layers = (layers if shape.layers else "mean") + f" + {ngrams}-grams" * bool(ngrams)
+    if not shape.layers:
+        layers = "mean"
+    if record.classification and record.classification.ngrams:
+        layers += f" + {record.classification.ngrams}-grams"
     return (
         f"{layers}, {len(record.vocabulary):,} {record.tokenizer.name} tokens, "
         f"{count_parameters(weight_shapes(record)):,} parameters"

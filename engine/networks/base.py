@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from ..cells import CELLS
 from ..models.file import Weights
 from ..models.record import Architecture
-from .unrolled import run_unrolled
 
 TorchState = tuple[Tensor, ...]
+# cuDNN refuses a longer sequence.
+MOST_STEPS = 65_535
 
 
 @dataclass(frozen=True)
@@ -35,25 +37,22 @@ class Network(nn.Module):
             own[name][tuple(map(slice, array.shape))] = torch.from_numpy(array)
 
 
-def recurrent(shape: Architecture, inputs: int, dropout: float) -> nn.RNNBase:
-    between = dropout if shape.layers > 1 else 0.0
-    if shape.cell == "rnn":
-        return nn.RNN(inputs, shape.hidden, shape.layers, shape.nonlinearity, dropout=between)
-    kind = nn.LSTM if shape.cell == "lstm" else nn.GRU
-    return kind(inputs, shape.hidden, shape.layers, dropout=between)
+def recurrent(shape: Architecture, inputs: int, dropout: float) -> nn.Module:
+    between_layers = dropout if shape.layers > 1 else 0.0
+    return CELLS[shape.cell].torch_layers(inputs, shape, between_layers)
 
 
-def run_recurrent(rnn: nn.RNNBase, inputs: Tensor, state: TorchState) -> tuple[Tensor, TorchState]:
+def run_recurrent(rnn: nn.Module, inputs: Tensor, state: TorchState) -> tuple[Tensor, TorchState]:
     """An empty `state` means zeros."""
-    if isinstance(rnn, nn.LSTM):
-        return rnn(inputs, state or None)
-    start = state[0] if state else None
-    if rnn.training and inputs.is_cpu:
-        outputs, final = run_unrolled(rnn, inputs, start)
-    else:
-        with torch.autocast("cpu", enabled=False):  # These only get slower in bf16.
-            outputs, final = rnn(inputs, start)
-    return outputs, (final,)
+    if len(inputs) > MOST_STEPS:
+        pieces = []
+        for piece in inputs.split(MOST_STEPS):
+            outputs, state = run_recurrent(rnn, piece, state)
+            pieces.append(outputs)
+        return torch.cat(pieces), state
+    # torch's layers take and give a single state bare, and several as a tuple.
+    outputs, final = rnn(inputs, state[0] if len(state) == 1 else state or None)
+    return outputs, final if isinstance(final, tuple) else (final,)
 
 
 def drop(values: Tensor, share: float, shared_axis: int) -> Tensor:

@@ -22,7 +22,7 @@ import onnxruntime as ort
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 FATAL_ONLY = 4
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 # A smaller model lives in one core's cache, where handing work to a second thread costs more.
 BYTES_PER_THREAD = 2 << 20
 

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 import torch
-from material import CELLS, reviews, run, story, write
+from material import reviews, run, story, write
 
 from rnnchat.engine import Placement, Sampling, TrainSettings, load, load_classifier, train
+from rnnchat.engine.cells import CELLS
 from rnnchat.engine.system import devices
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")

@@ -3,9 +3,10 @@ import sys
 
 import numpy as np
 import pytest
-from material import CELLS, TOKENIZERS, code_blocks, write
+from material import TOKENIZERS, code_blocks, write
 
 from rnnchat.engine import Placement, Sampling, export, load
+from rnnchat.engine.cells import CELLS
 
 SHAPES = [
     *({"cell": cell, "tokenizer": "char", "layers": 2} for cell in CELLS),

@@ -13,23 +13,37 @@ from torch.autograd import Function
 from torch.nn import functional
 
 
-def run_unrolled(rnn: nn.RNNBase, inputs: Tensor, state: Tensor | None) -> tuple[Tensor, Tensor]:
-    """The same as `rnn(inputs, state)`, except that no gradient reaches `state`."""
-    if state is None:
-        state = torch.zeros(rnn.num_layers, inputs.shape[1], rnn.hidden_size)
-    finals = []
-    for layer, (w_input, w_state, b_input, b_state) in enumerate(rnn.all_weights):
-        inputs = functional.dropout(inputs, rnn.dropout) if layer else inputs
-        driven = functional.linear(inputs, w_input, b_input)
-        if isinstance(rnn, nn.GRU):
-            outputs: Any = GruSteps.apply(driven, w_state, b_state, state[layer])
-        else:
-            outputs = RnnSteps.apply(
-                driven + b_state, w_state, state[layer], rnn.mode == "RNN_RELU"
-            )
-        inputs = outputs
-        finals.append(outputs[-1])
-    return inputs, torch.stack(finals)
+class Unrolled(nn.RNNBase):
+    """Gives the results of torch's own layer, except that no gradient reaches the first state."""
+
+    def forward(self, inputs: Tensor, state: Tensor | None = None) -> Any:
+        if not (self.training and inputs.is_cpu):
+            with torch.autocast("cpu", enabled=False):  # torch's own only gets slower in bf16.
+                return super().forward(inputs, state)
+        if state is None:
+            state = torch.zeros(self.num_layers, inputs.shape[1], self.hidden_size)
+        values, finals = inputs, []
+        for layer, (w_input, w_state, b_input, b_state) in enumerate(self.all_weights):
+            if layer:
+                values = functional.dropout(values, self.dropout)
+            driven = functional.linear(values, w_input, b_input)
+            values = self.steps(driven, w_state, b_state, state[layer])
+            finals.append(values[-1])
+        return values, torch.stack(finals)
+
+    def steps(self, driven: Tensor, weight: Tensor, bias: Tensor, start: Tensor) -> Any:
+        """One layer's outputs, given what its inputs add at every step."""
+        raise NotImplementedError
+
+
+class UnrolledRnn(Unrolled, nn.RNN):
+    def steps(self, driven: Tensor, weight: Tensor, bias: Tensor, start: Tensor) -> Any:
+        return RnnSteps.apply(driven + bias, weight, start, self.nonlinearity == "relu")
+
+
+class UnrolledGru(Unrolled, nn.GRU):
+    def steps(self, driven: Tensor, weight: Tensor, bias: Tensor, start: Tensor) -> Any:
+        return GruSteps.apply(driven, weight, bias, start)
 
 
 class RnnSteps(Function):
