@@ -1,19 +1,18 @@
 """Turns of talk with a model whose state carries from one to the next."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from dataclasses import dataclass
 
 from ...plugins import Text
 from .core import Bookmark
-from .dialogue import SPEAKER
-from .model import LanguageModel, Sample
+from .dialogue import AFTER_NAME, AFTER_TURN, SPEAKER
+from .model import LanguageModel
 from .sampling import Sampling
 from .scoring import Score
 from .search import Prediction
+from .speakers import Speakers, is_placeholder
 
-AFTER_NAME = {"play": ":\n", "chat": ": "}
-AFTER_TURN = {"play": "\n\n", "chat": "\n"}
 NEUTRAL_SPEAKER = "YOU"
 
 
@@ -39,8 +38,16 @@ class Conversation:
         self.speaker = speaker
         self.turns: list[Turn] = []
         self._dialogue = model.record.dialogue
-        # The user speaks under a name that the model knows.
-        self._user = next(self._speakers_after(".", seed=0), NEUTRAL_SPEAKER)
+        self._speakers = Speakers(model) if self._dialogue else None
+
+    @property
+    def speakers(self) -> list[str]:
+        """The model's main speakers. Empty unless it learned from dialogue."""
+        return self._speakers.names if self._speakers else []
+
+    def knows(self, speaker: str) -> bool:
+        """Whether the model can answer as `speaker`, in any letter case. If not, another does."""
+        return self._known(speaker) is not None
 
     @property
     def bookmark(self) -> Bookmark | None:
@@ -49,16 +56,19 @@ class Conversation:
     def begin(self, line: str, seed: int | None = None) -> Turn:
         """Add a turn. `reply` then fills it."""
         prompt = lead = line
-        if self._dialogue:
-            after_name, after_turn = AFTER_NAME[self._dialogue], AFTER_TURN[self._dialogue]
-            if re.fullmatch(rf"{SPEAKER}:\s*", line):
-                prompt = lead = line.rstrip().removesuffix(":") + after_name
+        if self._dialogue and self._speakers:
+            name, colon, words = line.partition(":")
+            if colon and not words.strip() and (speaker := self._known(name)):
+                prompt = ""
             else:
                 said = self._as_user(line)
-                others = (n for n in self._speakers_after(said, seed) if not said.startswith(n))
-                speaker = self.speaker or next(others, None)
-                lead = speaker + after_name if speaker else ""
-                prompt = said + after_turn + lead
+                speaker = self._known(self.speaker) or self._speakers.answering(
+                    said, said.partition(":")[0], self.bookmark, seed
+                )
+                prompt = said + AFTER_TURN[self._dialogue]
+            label = speaker + AFTER_NAME[self._dialogue] if speaker else ""
+            prompt += label
+            lead = "" if speaker and is_placeholder(speaker) else label
         self.turns.append(Turn(line, self.bookmark, prompt, lead, after=self.bookmark))
         return self.turns[-1]
 
@@ -99,16 +109,17 @@ class Conversation:
         text = turn.prompt + turn.reply
         return self.model.score(text, alternatives=alternatives, after=turn.before)
 
-    def _as_user(self, line: str) -> str:
-        if not self._dialogue or re.match(rf"{SPEAKER}:\s", line):
-            return line
-        return self._user + AFTER_NAME[self._dialogue] + line
+    def _known(self, speaker: str | None) -> str | None:
+        return self._speakers.find(speaker) if self._speakers and speaker else None
 
-    def _speakers_after(self, said: str, seed: int | None) -> Iterator[str]:
-        """Who might speak next. Left to itself, the model may just go on with an open sentence."""
-        if self._dialogue:
-            prompt = said[-200:] + AFTER_TURN[self._dialogue]
-            naming = Sampling(length=32, seed=seed, stop=["\n"])
-            for event in self.model.stream(prompt, naming, 8, self.bookmark):
-                if isinstance(event, Sample) and (name := re.match(f"({SPEAKER}):", event.text)):
-                    yield name[1]
+    def _as_user(self, line: str) -> str:
+        """The user speaks under a name that the model knows, unless the line gives one."""
+        if not self._dialogue or not self._speakers:
+            return line
+        named = re.match(rf"({SPEAKER}):\s", line)
+        if named and (not self._speakers.nameless or named[1] in self.speakers):
+            return line
+        names = sorted(self.speakers) if self._speakers.nameless else self.speakers
+        answers = self._known(self.speaker)
+        user = next((name for name in names if name != answers), NEUTRAL_SPEAKER)
+        return user + AFTER_NAME[self._dialogue] + line

@@ -10,6 +10,8 @@ TURN: dict[Dialogue, re.Pattern[str]] = {
     "play": re.compile(rf"(?:\A|\n\n)({SPEAKER}):\n"),
     "chat": re.compile(rf"(?m)^({SPEAKER}): "),
 }
+AFTER_NAME: dict[Dialogue, str] = {"play": ":\n", "chat": ": "}
+AFTER_TURN: dict[Dialogue, str] = {"play": "\n\n", "chat": "\n"}
 
 
 def detect_dialogue(texts: list[str]) -> Dialogue | None:

@@ -1,0 +1,83 @@
+"""Who takes part in the dialogue that a model learned."""
+
+import re
+from collections import Counter
+from functools import cached_property
+
+from .core import Bookmark
+from .dialogue import AFTER_NAME, AFTER_TURN, SPEAKER
+from .model import LanguageModel, Sample
+from .sampling import Sampling
+
+NAMES_DRAWN = 8
+NAMES_DRAWN_FOR_LIST = 32
+LONGEST_NAME = 32
+# What a name may cost the model, in nats, and still count as one that it has learned. In the
+# `shakespeare` starter this admits the Third Watchman (9 nats), but not Bob (18) or B (13).
+NATS_FOR_ANY_NAME = 7.0
+NATS_PER_LETTER = 0.5
+
+
+class Speakers:
+    """Older models record no names, and no model records rare ones, so the model is asked too."""
+
+    def __init__(self, model: LanguageModel) -> None:
+        assert model.record.dialogue
+        self._model = model
+        self._after_name = AFTER_NAME[model.record.dialogue]
+        self._after_turn = AFTER_TURN[model.record.dialogue]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The main speakers, the most talkative first."""
+        if self._model.record.speakers:
+            return list(self._model.record.speakers)
+        drawn = Counter(self._draw(".", None, NAMES_DRAWN_FOR_LIST, seed=0))
+        return [name for name, _ in drawn.most_common() if self._has_learned(name)]
+
+    @property
+    def nameless(self) -> bool:
+        """Single letters, such as A and B, only mark whose turn it is."""
+        return bool(self.names) and all(map(is_placeholder, self.names))
+
+    def find(self, name: str) -> str | None:
+        """`name` as the model spells it, whatever its case. None if the model does not know it."""
+        if name in self.names:
+            return name
+        for known in self.names:
+            if known.casefold() == name.casefold():
+                return known
+        if self.nameless or not re.fullmatch(SPEAKER, name):
+            return None
+        return next(filter(self._has_learned, (name, name.upper(), name.title())), None)
+
+    def answering(
+        self, said: str, speaker: str, after: Bookmark | None, seed: int | None
+    ) -> str | None:
+        """Someone other than `speaker`, whom the model might let answer the turn `said`."""
+        others = [name for name in self.names if name != speaker]
+        if len(self.names) > 2 and not self.nameless:
+            for drawn in self._draw(said, after, NAMES_DRAWN, seed):
+                if (name := self.find(drawn)) and name != speaker:
+                    return name
+        return others[0] if others else None
+
+    def _draw(self, said: str, after: Bookmark | None, count: int, seed: int | None) -> list[str]:
+        """Left to itself, the model may just go on with an open sentence, so some draws fail."""
+        naming = Sampling(length=LONGEST_NAME, seed=seed, stop=["\n"])
+        events = self._model.stream(said[-200:] + self._after_turn, naming, count, after)
+        texts = [event.text for event in events if isinstance(event, Sample)]
+        return [name[1] for text in texts if (name := re.match(f"({SPEAKER}):", text))]
+
+    def _has_learned(self, name: str) -> bool:
+        label = name + self._after_name.rstrip(" ")
+        if self._model.notices(name):
+            return False
+        after = self._model.remember("." + self._after_turn)
+        nats = -self._model.score(label, after=after).log_probability
+        return nats <= NATS_FOR_ANY_NAME + NATS_PER_LETTER * len(name)
+
+
+def is_placeholder(name: str) -> bool:
+    """One Korean or Chinese character can be a real name."""
+    return len(name) == 1 and name.isascii()
