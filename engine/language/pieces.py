@@ -5,9 +5,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ...plugins.words import APOSTROPHES, is_word_part
 from ..models.vocabulary import Vocabulary
-
-APOSTROPHES = ("'", "’")
 
 
 class Pieces:
@@ -26,7 +25,7 @@ class Pieces:
 
     @cached_property
     def extends_word(self) -> NDArray[np.bool_]:
-        return np.array([t[:1].isalnum() or t.startswith(APOSTROPHES) for t in self.texts])
+        return np.array([is_word_part(t[:1]) or t.startswith(APOSTROPHES) for t in self.texts])
 
     @cached_property
     def ends_word(self) -> NDArray[np.float32]:

@@ -13,10 +13,10 @@ import numpy as np
 
 from ...plugins import softmax
 from ...plugins.cleaning import clean
-from ...plugins.tokenizers.word import WORD
+from ...plugins.words import APOSTROPHES, WORD, ends_in_word
 from ..runtimes.protocol import State
 from .core import Bookmark, Core
-from .pieces import APOSTROPHES, Pieces
+from .pieces import Pieces
 
 LONGEST_WORD = 48
 # Paths this much less likely than the word that they would add to are not followed.
@@ -53,7 +53,7 @@ Step = tuple[Node, int]
 def next_words(core: Core, prompt: str, bookmark: Bookmark | None, k: int) -> list[Prediction]:
     """The last word of prepared `prompt` may be half typed, so the search spells it again."""
     settled = core.tokenizer.settled(prompt)
-    in_word = prompt[-1:].isalnum()
+    in_word = ends_in_word(prompt)
     search = Search(core, core.read(prompt[:settled], bookmark), prompt[settled:], in_word, k)
     if not search.total:
         search = Search(core, core.read(prompt, bookmark), "", in_word, k)

@@ -54,7 +54,9 @@ def describe_tokenizer(spec: str) -> TokenizerRecord:
     typed = {key: getattr(tokenizer, key, None) for key in options}
     options |= {key: value for key, value in typed.items() if isinstance(value, int | float)}
     package = registry().find("tokenizer", name).package
-    return TokenizerRecord(name=name, package=package, options=options)
+    # A built-in's state names its rules, even before it has learned anything.
+    state = tokenizer.state() if package == BUILT_IN else None
+    return TokenizerRecord(name=name, package=package, options=options, state=state)
 
 
 def restore_tokenizer(record: TokenizerRecord) -> Tokenizer:
@@ -64,6 +66,6 @@ def restore_tokenizer(record: TokenizerRecord) -> Tokenizer:
             f"{record.package}, or see `rnnchat plugins` if you have."
         )
     tokenizer: Tokenizer = registry().create("tokenizer", record.name, record.options)
-    if record.state is not None:
+    if record.state is not None or record.package == BUILT_IN:
         tokenizer.restore(record.state)
     return tokenizer

@@ -11,16 +11,28 @@ from typing import Annotated, Any
 from annotated_types import Ge, Interval
 
 from ..tokenizer import Tokenizer
+from ..words import COMBINING, LETTER
+from .stored import stored_pattern
 
-LONGEST_CHUNK = 64
 # Merges work on characters, not bytes, so that no token is half a Hangul syllable.
-CHUNK = re.compile(rf"(?s) ?[^\W_]{{1,{LONGEST_CHUNK}}}| ?\S|.")
+# They stay within a chunk: a word with its space. Merging a chunk takes the square of its
+# length, so very long words are cut.
+CHUNK = rf"(?s) ?{LETTER}{{1,64}}(?:{COMBINING}{LETTER}{{0,16}}){{0,24}}| ?\S|."
+LONGEST_CHUNK = 1 + 64 + 24 * 17
+# The first models cut words at combining marks, and keep doing so.
+FIRST_CHUNK = r"(?s) ?[^\W_]{1,64}| ?\S|."
+# A year is worth a token. A longer number may be a card or a phone, and people share models.
+LONG_NUMBER = re.compile(r"\d(?:\D*\d){4}")
 CHUNKS_PER_MERGE = 100
+MOST_DEFAULT_MERGES = 4000
 
 
 @dataclass
 class Bpe(Tokenizer):
-    """Subwords: characters, and the commonest runs of them within words."""
+    """Subwords: characters, and the commonest runs of them within words.
+
+    Byte-pair encoding (Sennrich, Haddow and Birch, 2016).
+    """
 
     name = "bpe"
     merges: Annotated[int, Interval(ge=0, le=100_000)] | None = None
@@ -28,28 +40,33 @@ class Bpe(Tokenizer):
     min_count: Annotated[int, Ge(1)] | None = 1
 
     def __post_init__(self) -> None:
-        self.restore({"merges": []})
+        self._use(CHUNK, [])
 
     def fit(self, texts: Iterable[str]) -> None:
         from tokenizers import Tokenizer as Learner
         from tokenizers import models, trainers
 
-        chunks = Counter(chain.from_iterable(map(CHUNK.findall, texts)))
-        merges = (
-            min(chunks.total() // CHUNKS_PER_MERGE, 4000) if self.merges is None else self.merges
-        )
+        chunks = Counter(chain.from_iterable(map(re.compile(CHUNK).findall, texts)))
+        merges = self.merges
+        if merges is None:
+            merges = min(chunks.total() // CHUNKS_PER_MERGE, MOST_DEFAULT_MERGES)
+        chunks = {chunk: count for chunk, count in chunks.items() if not LONG_NUMBER.search(chunk)}
         trainer = trainers.BpeTrainer(
             vocab_size=len(set("".join(chunks))) + merges, min_frequency=2, show_progress=False
         )
         learner = Learner(models.BPE())
         learner.train_from_iterator(([chunk] * count for chunk, count in chunks.items()), trainer)
-        self.restore(json.loads(learner.to_str())["model"])
+        self._use(CHUNK, json.loads(learner.to_str())["model"]["merges"])
 
     def state(self) -> Any:
-        return {"pattern": CHUNK.pattern, "merges": [list(pair) for pair in self._ranks]}
+        return {"pattern": self._pattern, "merges": [list(pair) for pair in self._ranks]}
 
     def restore(self, state: Any) -> None:
-        self._ranks = {(left, right): rank for rank, (left, right) in enumerate(state["merges"])}
+        self._use(stored_pattern(state, FIRST_CHUNK, CHUNK), state["merges"] if state else [])
+
+    def _use(self, pattern: str, merges: list[list[str]]) -> None:
+        self._pattern = pattern
+        self._ranks = {(left, right): rank for rank, (left, right) in enumerate(merges)}
         self._subwords: Callable[[str], list[str]] = lru_cache(500_000)(self._merge)
 
     def alphabet(self) -> Iterable[str]:
@@ -60,10 +77,12 @@ class Bpe(Tokenizer):
         return text.lower() if self.lowercase else text
 
     def split(self, text: str) -> list[str]:
-        return list(chain.from_iterable(map(self._subwords, CHUNK.findall(text))))
+        return list(chain.from_iterable(map(self._subwords, re.findall(self._pattern, text))))
 
     def settled(self, text: str) -> int:
-        last = CHUNK.findall(text[-LONGEST_CHUNK - 2 :])[-1:]
+        tail = text[-2 * LONGEST_CHUNK :]
+        last_space = max(0, tail.rfind(" "))  # A space always starts a chunk.
+        last = re.findall(self._pattern, tail[last_space:])[-1:]
         return len(text) - len("".join(last))
 
     def _merge(self, chunk: str) -> list[str]:

@@ -1,21 +1,25 @@
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from annotated_types import Ge
 
 from ..tokenizer import Decoder, Tokenizer
+from ..words import APOSTROPHES, RE2_WORD, WORD, ends_in_word
+from .stored import stored_pattern
 
-WORD = r"[^\W_]+(?:['’][^\W_]+)*"
 MARK = r"(?:[^\w\s]|_)"
 PATTERNS = {
     # A mark carries the spaces beside it, so the model learns the text's own spacing and the
     # only space left to restore is the one between two words.
-    "spaced": re.compile(rf"{WORD}| ?{MARK} ?|\n|[^\S\n]{{2,}}|[^\S ]"),
-    "bare": re.compile(rf"{WORD}|{MARK}|\n"),
-    "none": re.compile(rf"{WORD}"),
-    "attached": re.compile(r"\S+|\n"),
+    "spaced": rf"{WORD}| ?{MARK} ?|\n|[^\S\n]{{2,}}|[^\S ]",
+    "bare": rf"{WORD}|{MARK}|\n",
+    "none": WORD,
+    "attached": r"\S+|\n",
 }
+# The first models cut words at combining marks, and keep doing so.
+FIRST_WORD = r"[^\W_]+(?:['’][^\W_]+)*"
 NO_SPACE_BEFORE = frozenset("\n.,;:!?)]}%”’…")
 NO_SPACE_AFTER = frozenset("\n([{$“‘")
 LONGEST_TOKEN = 200
@@ -31,27 +35,38 @@ class Word(Tokenizer):
     lowercase: bool = False
     marks: Literal["spaced", "bare", "none", "attached"] = "spaced"
 
+    def __post_init__(self) -> None:
+        self._pattern = PATTERNS[self.marks]
+
+    def fit(self, texts: Iterable[str]) -> None:
+        self._pattern = PATTERNS[self.marks]
+
     def state(self) -> Any:
-        # For readers of an export; `marks` already says it.
-        return {"pattern": PATTERNS[self.marks].pattern}
+        return {"pattern": self._pattern}
+
+    def restore(self, state: Any) -> None:
+        current = PATTERNS[self.marks]
+        self._pattern = stored_pattern(state, current.replace(WORD, FIRST_WORD), current)
 
     def normalize(self, text: str) -> str:
         return text.lower() if self.lowercase else text
 
     def split(self, text: str) -> list[str]:
-        return PATTERNS[self.marks].findall(text)
+        return re.findall(self._pattern, text)
 
     def settled(self, text: str) -> int:
-        matches = list(PATTERNS[self.marks].finditer(text, max(0, len(text) - LONGEST_TOKEN)))
-        open_from = len(text) - text.endswith(("'", "’"))  # "it'" may yet become "it's".
-        ends = [match.end() for match in matches if match.end() < open_from]
-        return ends[-1] if ends else max(0, len(text) - LONGEST_TOKEN)
+        start = max(0, len(text) - LONGEST_TOKEN)
+        # "it'" may yet become "it's".
+        open_from = len(text) - 1 if text.endswith(APOSTROPHES) else len(text)
+        ends = [match.end() for match in re.compile(self._pattern).finditer(text, start)]
+        return max((end for end in ends if end < open_from), default=start)
 
     def pattern(self) -> str:
         # RE2's own \w and \s know ASCII alone.
         space = r"\t\x0b-\r\x1c-\x1f\x85\p{Z}"
-        pattern = PATTERNS[self.marks].pattern
+        pattern = self._pattern
         for python, re2 in (
+            (WORD, RE2_WORD),
             (MARK, rf"[^\p{{L}}\p{{N}}\n{space}]"),
             (r"[^\W_]", r"[\p{L}\p{N}]"),
             (r"[^\S\n]", f"[{space}]"),
@@ -72,7 +87,7 @@ class WordDecoder(Decoder):
         self.previous = "\n"
 
     def needs_space(self, token: str) -> bool:
-        return self.previous[-1:].isalnum() and token[:1].isalnum()
+        return token[:1].isalnum() and ends_in_word(self.previous)
 
     def push(self, token: str) -> str:
         piece = " " + token if self.needs_space(token) else token
