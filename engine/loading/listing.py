@@ -7,7 +7,6 @@ from ...plugins import Event, Notice, UserError
 from ...plugins.events import Job
 from ..models import store
 from ..models.summary import Summary, summary_of
-from ..system.files import data_folder
 from ..system.jobs import finish
 from .opening import read_record
 
@@ -36,6 +35,6 @@ def listing() -> Job[Listing]:
             rows.append(summarize(path))
         except UserError as error:
             yield Notice(str(error))
-    for path in sorted((data_folder() / "checkpoints").glob("*.pt")):
+    for path in store.checkpoint_paths():
         yield Notice(f"'{path.stem}' is unfinished: `train --name {path.stem} --resume` goes on.")
     return Listing(rows)

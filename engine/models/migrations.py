@@ -8,6 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 FORMAT_VERSION = 2
+"""Of the record in model files and exports."""
+CHECKPOINT_VERSION = 2
 
 Fields = dict[str, Any]
 Step = Callable[[Fields], Fields]
@@ -19,10 +21,24 @@ def _record_from_1(fields: Fields) -> Fields:
     return fields
 
 
+def _checkpoint_from_1(fields: Fields) -> Fields:
+    """Version 1 did not keep what its corpus was tokenised with."""
+    return fields | {"tokenizer": None, "vocabulary": None}
+
+
+# Each step takes a file of that version to the next.
 RECORD_STEPS: dict[int, Step] = {1: _record_from_1}
+CHECKPOINT_STEPS: dict[int, Step] = {1: _checkpoint_from_1}
 
 
 def upgrade_record(fields: Fields) -> Fields:
     for version in range(fields["format_version"], FORMAT_VERSION):
         fields = RECORD_STEPS[version](fields)
     return fields | {"format_version": FORMAT_VERSION}
+
+
+def upgrade_checkpoint(fields: Fields) -> Fields:
+    """`version` stays the one that it was saved with."""
+    for version in range(fields["version"], CHECKPOINT_VERSION):
+        fields = CHECKPOINT_STEPS[version](fields)
+    return fields

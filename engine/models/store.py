@@ -1,7 +1,8 @@
 """The models that have names: the user's own, and the starters."""
 
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import resources
 from itertools import count
@@ -26,11 +27,38 @@ def assets() -> Path:
 
 
 def model_path(name: str) -> Path:
-    return data_folder() / "models" / f"{check_name(name)}{SUFFIX}"
+    return data_folder() / "models" / f"{stored_name(name)}{SUFFIX}"
 
 
 def checkpoint_path(name: str) -> Path:
-    return data_folder() / "checkpoints" / f"{check_name(name)}.pt"
+    return data_folder() / "checkpoints" / f"{stored_name(name)}.pt"
+
+
+def fold(name: str) -> str:
+    """Names that fold alike are one file on Windows and macOS, so they are one name everywhere."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
+
+
+def stored_name(name: str) -> str:
+    """`name` as the model or unfinished run that it stands for spells it, if there is one."""
+    name = check_name(name)
+    return _spelling(name, _own_names()) or name
+
+
+def _own_names() -> set[str]:
+    models = (data_folder() / "models").glob(f"*{SUFFIX}")
+    return {path.stem for path in (*models, *checkpoint_paths())}
+
+
+def _spelling(name: str, names: Iterable[str]) -> str | None:
+    """Two stored names may differ by case alone. Each then answers to its own spelling only."""
+    alike = sorted(other for other in names if fold(other) == fold(name))
+    if name in alike:
+        return name
+    found = [other for other in alike if clean(other) == clean(name)] or alike
+    if len(found) > 1:
+        raise UserError(f"'{name}' could be {' or '.join(found)}. Spell it as one of them.")
+    return found[0] if found else None
 
 
 def check_name(name: str) -> str:
@@ -46,6 +74,10 @@ def trained_paths() -> list[Path]:
     """The newest first."""
     paths = (data_folder() / "models").glob(f"*{SUFFIX}")
     return sorted(paths, key=lambda path: path.stat().st_mtime_ns, reverse=True)
+
+
+def checkpoint_paths() -> list[Path]:
+    return sorted((data_folder() / "checkpoints").glob("*.pt"))
 
 
 def starter_paths() -> list[Path]:
@@ -69,6 +101,8 @@ def find(model: str | Path) -> Path:
     path = Path(model).expanduser()
     if path.is_file():
         return path
+    if spelled := _spelling(str(model), named):
+        return named[spelled]
     if _is_file_name(str(model)) or len(path.parts) > 1:
         raise UserError(f"There is no file {model}. `rnnchat models` lists the models by name.")
     raise UserError(f"There is no model '{model}'. {suggest(str(model), named)}")
@@ -103,7 +137,7 @@ def claim(name: str) -> Iterator[str]:
 
     folder = data_folder() / "locks"
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / f"{check_name(name).casefold()}.lock", thread_local=False)
+    lock = FileLock(folder / f"{fold(check_name(name))}.lock", thread_local=False)
     try:
         lock.acquire(blocking=False)
     except Timeout:
@@ -113,7 +147,7 @@ def claim(name: str) -> Iterator[str]:
     try:
         remove_leftovers(model_path(name))
         remove_leftovers(checkpoint_path(name))
-        yield check_name(name)
+        yield stored_name(name)
     finally:
         lock.release()
 
@@ -135,31 +169,38 @@ def claim_new(name: str | None, hint: str, force: bool = False) -> Iterator[str]
         stem = "-".join(re.findall(r"\w+", clean(hint)))[:40].strip("-") or "model"
         for number in count(2 if WINDOWS_DEVICE.fullmatch(stem) else 1):
             candidate = stem if number == 1 else f"{stem}-{number}"
+            if _is_taken(candidate):
+                continue
             try:
                 stack.enter_context(claim(candidate))
             except NameInUse:
                 continue
-            if candidate not in named_paths() and not checkpoint_path(candidate).exists():
+            if not _is_taken(candidate):  # Another run may have finished just before the claim.
                 yield candidate
                 return
             stack.close()
 
 
+def _is_taken(name: str) -> bool:
+    return fold(name) in map(fold, [*_own_names(), *(path.stem for path in starter_paths())])
+
+
 def rename(name: str, new_name: str, force: bool = False) -> Path:
     """Rename a trained model, and its checkpoint with it."""
-    path = _own_path(name)
+    path, checkpoint = _own_path(name), checkpoint_path(name)
+    new_name = check_name(new_name)
     with ExitStack() as stack:
         stack.enter_context(claim(name))
-        if new_name.casefold() != name.casefold():
-            stack.enter_context(claim_new(new_name, new_name, force))
+        if fold(new_name) != fold(name):
+            stack.enter_context(claim(new_name))
+        if _spelling(new_name, _own_names()) not in (None, path.stem):
+            if not force:
+                _refuse_taken(new_name)
             checkpoint_path(new_name).unlink(missing_ok=True)
-        elif (
-            model_path(new_name).exists() and not model_path(new_name).samefile(path) and not force
-        ):
-            _refuse_taken(new_name)
-        if checkpoint_path(name).exists():
-            checkpoint_path(name).replace(checkpoint_path(new_name))
-        return path.replace(model_path(new_name))
+            path = path.replace(model_path(new_name))
+        if checkpoint.exists():
+            checkpoint.replace(checkpoint.with_stem(new_name))
+        return path.replace(path.with_stem(new_name))
 
 
 def delete(name: str) -> None:
@@ -184,13 +225,14 @@ def check_deletable(name: str) -> None:
 
 
 def _own_path(name: str) -> Path:
-    path = find(check_name(name))
-    if path not in trained_paths():
+    if not model_path(name).exists():
+        find(name)  # Suggests a name, unless this one is a starter's.
         raise UserError(f"'{name}' is not one of your trained models, so it stays as it is.")
-    return path
+    return model_path(name)
 
 
 def _refuse_taken(name: str) -> None:
+    name = stored_name(name)
     if model_path(name).exists():
         raise UserError(f"The model '{name}' exists. Choose another name, or add --force.")
     if checkpoint_path(name).exists():
