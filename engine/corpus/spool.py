@@ -2,6 +2,7 @@
 
 import hashlib
 import marshal
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from tempfile import TemporaryFile
 from typing import BinaryIO
@@ -22,6 +23,9 @@ class Spool:
     def __init__(self, file: BinaryIO) -> None:
         self.documents = 0
         self.characters = 0
+        self.turns: Counter[str] = Counter()
+        """Of each speaker whom a source named."""
+        self.spoken_characters = 0
         self._file = file
         self._extents: list[tuple[int, int]] = []
         self._hash = hashlib.sha256()
@@ -38,6 +42,8 @@ class Spool:
                 continue
             block.append((found.text, found.label, found.continues))
             size += len(found.text)
+            if found.speakers:
+                spool._count_turns(found)
             if size >= BLOCK_CHARACTERS:
                 spool._write(block, size)
                 block, size = [], 0
@@ -64,6 +70,12 @@ class Spool:
 
     def close(self) -> None:
         self._file.close()
+
+    def _count_turns(self, piece: Document) -> None:
+        speakers = set(piece.speakers)
+        openings = (line.partition(": ")[0] for line in piece.text.split("\n"))
+        self.turns.update(name for name in openings if name in speakers)
+        self.spoken_characters += len(piece.text)
 
     def _write(self, block: list[Piece], characters: int) -> None:
         data = marshal.dumps(block, MARSHAL_VERSION)

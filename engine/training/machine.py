@@ -1,25 +1,26 @@
 """The device that a run trains on, its precision and speed, and the other ranks."""
 
-import ctypes
+import gc
 import os
-import platform
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from importlib import import_module
 from statistics import median
 from typing import Any, TypeVar
 
 import torch
 from torch import distributed, nn
 
-from ...plugins.events import Job
-from ..models.record import GATES, Architecture, Cell
+from ..cells import CELLS, Cell
+from ..models.record import Architecture
 from ..networks.base import recurrent, run_recurrent
-from ..runtimes.torch_device import backend_of, torch_device
-from ..system.devices import Device
+from ..runtimes.torch_device import backend_of
 
 T = TypeVar("T")
 TRIALS = 15
+# Fewer threads must be at least this much quicker, or the trial's noise would decide.
+CLEARLY_QUICKER = 0.95
 
 
 class Machine:
@@ -31,19 +32,16 @@ class Machine:
         if self.ranks > 1 and device.type == "cuda":
             device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
             torch.cuda.set_device(device)
-        if self.ranks > 1 and not distributed.is_initialized():
-            nccl = device.type == "cuda" and distributed.is_nccl_available()
-            distributed.init_process_group("cpu:gloo,cuda:nccl" if nccl else "gloo")
         self.device = device
-        self._threads = torch.get_num_threads()
         self.cuda = device.type == "cuda"
         self.bf16 = device.type == "cpu" and _has_native_bf16()
-
-    @classmethod
-    def start(cls, asked: Device) -> Job["Machine"]:
-        torch.set_flush_denormal(True)
-        _keep_freed_memory()
-        return cls((yield from torch_device(asked)))
+        # The first optimiser step would import this, and spend a second of the budget on it.
+        # Imported after the ranks have met, it would also hold on to their group for good.
+        import_module("torch._dynamo")
+        self._owns_group = self.ranks > 1 and not distributed.is_initialized()
+        if self._owns_group:
+            nccl = self.cuda and distributed.is_nccl_available()
+            distributed.init_process_group("cpu:gloo,cuda:nccl" if nccl else "gloo")
 
     @property
     def leads(self) -> bool:
@@ -51,10 +49,14 @@ class Machine:
 
     def describe(self) -> str:
         precision = "fp16" if self.cuda else "bf16" if self.bf16 else "fp32"
-        count = torch.get_num_threads()
-        threads = f", {count} thread{'s' * (count > 1)}" if self.device.type == "cpu" else ""
-        ranks = f", {self.ranks} ranks" if self.ranks > 1 else ""
-        return f"{backend_of(self.device).provider}{threads}, {precision}{ranks}"
+        parts = [backend_of(self.device).provider]
+        if self.device.type == "cpu":
+            threads = torch.get_num_threads()
+            parts.append("1 thread" if threads == 1 else f"{threads} threads")
+        parts.append(precision)
+        if self.ranks > 1:
+            parts.append(f"{self.ranks} ranks")
+        return ", ".join(parts)
 
     def autocast(self) -> AbstractContextManager[Any]:
         """cuDNN's recurrent layers run in fp16 whatever is asked for, so ask for that."""
@@ -76,8 +78,9 @@ class Machine:
         return nn.parallel.DistributedDataParallel(module, broadcast_buffers=False)
 
     def close(self) -> None:
-        torch.set_num_threads(self._threads)
-        if self.ranks > 1:
+        """The group's threads end only once nothing refers to it, and must end before Python."""
+        if self._owns_group:
+            gc.collect()
             distributed.destroy_process_group()
 
     def speed(self, cell: Cell) -> float:
@@ -102,7 +105,7 @@ class Machine:
             return times[2:]  # The first ones prepare the kernels.
 
         times = _with_best_threads(trial) if self.device.type == "cpu" else trial()
-        work = GATES[cell] * hidden * (hidden + 32) * 32 * rows
+        work = len(CELLS[cell].gates) * hidden * (hidden + 32) * 32 * rows
         return self.agree(self.ranks * work / min(times))
 
 
@@ -112,7 +115,7 @@ def _with_best_threads(trial: Callable[[], list[float]]) -> list[float]:
     while (threads := torch.get_num_threads()) > 1:
         torch.set_num_threads(threads // 2)
         times = trial()
-        if median(times) > 0.95 * median(best):
+        if median(times) > CLEARLY_QUICKER * median(best):
             torch.set_num_threads(threads)
             break
         best = times
@@ -122,12 +125,3 @@ def _with_best_threads(trial: Callable[[], list[float]]) -> list[float]:
 def _has_native_bf16() -> bool:
     capabilities = torch.cpu.get_capabilities()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
-
-
-def _keep_freed_memory() -> None:
-    """glibc hands large blocks back to the system, so each step would fault its pages in again."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
-        set_option = ctypes.CDLL(None).mallopt
-        set_option(trim_threshold, 256 << 20)
-        set_option(mmap_threshold, 32 << 20)

@@ -6,10 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import asdict
-from importlib import import_module
 from pathlib import Path
-
-import torch
 
 from ...plugins import ReadOptions, UserError
 from ...plugins.events import Job
@@ -19,6 +16,7 @@ from ..loading.opening import open_weights
 from ..models import store
 from ..models.record import TASK_NAMES
 from ..models.summary import describe_model
+from ..runtimes.torch_device import torch_device
 from ..system.devices import Device
 from .checkpoint import Run
 from .classify.setup import ClassifierSetup
@@ -26,8 +24,10 @@ from .events import Planned, Trained
 from .fitting import fit_and_save
 from .language.setup import LanguageSetup
 from .machine import Machine
+from .process import own_torch_settings, reusing_memory, seed_torch
 from .settings import TrainSettings, apply_preset
 from .setup import Materials, Setup, inherit_shape
+from .weighting import WeightedReader
 
 
 def run_training(
@@ -42,7 +42,8 @@ def run_training(
 ) -> Job[Trained | None]:
     """Returns None on every rank but the first."""
     with ExitStack() as stack:
-        machine = stack.enter_context(closing((yield from Machine.start(device))))
+        machine = stack.enter_context(closing(Machine((yield from torch_device(device)))))
+        stack.enter_context(own_torch_settings(machine.device))
         if resume:
             if name is None:
                 raise UserError("--resume needs the run's --name. `rnnchat models` lists them.")
@@ -59,7 +60,7 @@ def run_training(
             name = stack.enter_context(claim)
             run.replaces = store.model_path(name).exists()
         setup = yield from _prepare(run, corpus or run.corpus, machine, stack)
-        with _interrupt_sets(stop):
+        with _interrupt_sets(stop), reusing_memory():
             yield _planned(name, setup, run, machine)
             return (yield from fit_and_save(name, setup, run, machine, stop))
 
@@ -88,10 +89,12 @@ def _prepare(run: Run, corpus: list[str], machine: Machine, stack: ExitStack) ->
         settings = inherit_shape(settings, base)
     kind = LanguageSetup if settings.task == "lm" else ClassifierSetup
 
-    def read(reader: Reader) -> Job[Spool]:
+    def read(reader: Reader | WeightedReader) -> Job[Spool]:
         return stack.enter_context(closing((yield from Spool.read(kind.select(reader, settings)))))
 
-    spool = yield from read(Reader(corpus, run.reading))
+    weighted = WeightedReader(corpus, run.reading, settings.weight) if settings.weight else None
+    spool = yield from read(weighted or Reader(corpus, run.reading))
+    weights = weighted.document_weights if weighted else None
     if settings.valid:
         valid = yield from read(Reader(settings.valid, run.reading, "test"))
     digests = [source.digest for source in (spool, valid, base) if source is not None]
@@ -101,16 +104,14 @@ def _prepare(run: Run, corpus: list[str], machine: Machine, stack: ExitStack) ->
             "is intact. Resume with the original, or start over with --force."
         )
     run.digests = digests
-    torch.manual_seed(run.seed)
-    materials = Materials(spool, valid, base, settings, machine, run.seed, run.plan)
+    seed_torch(run.seed, machine.device)
+    materials = Materials(spool, valid, base, settings, machine, run.seed, run.plan, weights)
     setup = yield from kind.prepare(materials)
-    torch.manual_seed(run.seed + machine.rank)
+    seed_torch(run.seed + machine.rank, machine.device)
     run.plan = asdict(setup.plan)
     inherited = base.record.credits if base else []
     credits = list(dict.fromkeys([*inherited, *setup.record.credits, *settings.credit]))
     setup.record = setup.record.model_copy(update={"credits": credits})
-    # The first optimiser step would import this, and spend a second of the budget on it.
-    import_module("torch._dynamo")
     return setup
 
 

@@ -17,9 +17,12 @@ DEFAULT_SECONDS = 60.0
 SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
 
 ONLY_FOR = {
-    "lm": ("hidden_per_token", "tied", "window", "stride", "context", "softmax", "preview"),
+    "lm": (
+        *("hidden_per_token", "tied", "window", "stride", "context", "softmax", "preview"),
+        *("weight", "dialogue"),
+    ),
     "classify": (
-        *("classifier", "ngrams", "pooling", "embeddings", "freeze", "embedded", "buckets"),
+        *("classifier", "ngrams", "pooling", "freeze", "embedded", "buckets"),
         *("slots", "first_characters"),
     ),
 }
@@ -51,6 +54,12 @@ class TrainSettings(Options):
     preset: str | None = Field(default=None, description="A preset's name, or a TOML file.")
     from_: str | None = Field(default=None, description="A language model to start from.")
     valid: str | None = Field(default=None, description="A corpus to validate on.")
+    weight: list[str] = Field(
+        default=[], description="Read a corpus more or less often: notes.txt=3. May be repeated."
+    )
+    dialogue: Literal["chat", "play", "none"] | None = Field(
+        default=None, description="How the text marks speakers. By default it is worked out."
+    )
     holdout: float | None = Field(
         default=None, ge=0, le=0.5, description="Share of the corpus to validate on."
     )
@@ -102,7 +111,7 @@ class TrainSettings(Options):
         default=None, description="How a classifier sums up its outputs."
     )
     embeddings: str | None = Field(
-        default=None, description="A classifier's word vectors: a file, or a Hugging Face model."
+        default=None, description="Vectors to start from: a file, or a Hugging Face model."
     )
     freeze: bool | None = Field(default=None, description="Keep pretrained vectors as they are.")
     embedded: int | None = Field(
@@ -125,7 +134,7 @@ class TrainSettings(Options):
 
     def check_task(self) -> None:
         for name in ONLY_FOR["classify" if self.task == "lm" else "lm"]:
-            if getattr(self, name) is not None:
+            if getattr(self, name) not in (None, []):
                 raise UserError(f"{flag(name)} does nothing for --task {self.task}. Leave it out.")
 
     @property

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
+import numpy as np
+
 from ...plugins import Document, Event, UserError
 from ...plugins.events import Job
 from ...plugins.options import flag, parse_spec
@@ -68,6 +70,7 @@ class Materials:
     seed: int
     saved_plan: dict[str, Any] | None
     """A resumed run's."""
+    document_weights: np.ndarray | None = None
 
 
 class Setup:

@@ -1,5 +1,6 @@
 """Cuts a token file into the rows of a batch."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +10,15 @@ from ...corpus.tokens import TokenFile
 from ..settings import Order
 
 IGNORED = -100
+# Segments grow longer in a huge corpus, so that their list stays small.
 MOST_SEGMENTS = 500_000
+# With its last document, a pack must still fit into one segment.
+WINDOWS_PER_PACK = 7
 
 Spans = np.ndarray
 """Rows of (first input, one past the last input). Each input's target is the token after it."""
+Weigh = Callable[[Spans], np.ndarray]
+"""Gives how often each span is read in an epoch."""
 
 
 @dataclass(frozen=True)
@@ -43,9 +49,16 @@ class Batches:
     """
 
     def __init__(
-        self, tokens: TokenFile, spans: Spans, cut: Cut, seed: int, rank: int = 0, ranks: int = 1
+        self,
+        tokens: TokenFile,
+        spans: Spans,
+        cut: Cut,
+        seed: int,
+        rank: int = 0,
+        ranks: int = 1,
+        weigh: Weigh | None = None,
     ) -> None:
-        self.tokens, self.spans, self.cut = tokens, spans, cut
+        self.tokens, self.spans, self.cut, self.weigh = tokens, spans, cut, weigh
         self.seed, self.rank, self.ranks = seed, rank, ranks
         self._begin_epoch(0)
         self.rows: Spans = np.zeros((min(cut.rows, len(self.segments)), 2), np.int64)
@@ -62,13 +75,16 @@ class Batches:
             self.rows[row] = self.segments[self.taken]
             self.taken += 1
         batch = read_rows(self.tokens, self.rows, self.cut.window, fresh)
+        left = (self.rows[:, 1] - self.rows[:, 0]).clip(0, len(batch.inputs))
+        self.done += int(left.sum()) / self.epoch_tokens
         self.rows[:, 0] += len(batch.inputs)
-        self.done += np.count_nonzero(batch.targets != IGNORED) / self.epoch_tokens
         return batch
 
     def _begin_epoch(self, epoch: int) -> None:
         random = np.random.default_rng([self.seed, epoch])
         segments = cut_spans(self.spans, self.cut.segment, self.cut.stride, random)
+        if self.weigh:
+            segments = _repeat_by_weight(segments, self.weigh(segments), random)
         if self.cut.order == "sorted":
             segments = segments[np.argsort(segments[:, 1] - segments[:, 0], kind="stable")]
         else:
@@ -92,7 +108,29 @@ def read_rows(tokens: TokenFile, rows: Spans, window: int, fresh: np.ndarray) ->
     steps = min(window, int((rows[:, 1] - rows[:, 0]).max()))
     positions = rows[:, 0] + np.arange(steps + 1)[:, None]
     ids = tokens.take(positions)
-    return Batch(ids[:-1], np.where(positions[:-1] < rows[:, 1], ids[1:], IGNORED), fresh)
+    # In a packed row, the start of the next document is nothing to predict.
+    wanted = (positions[:-1] < rows[:, 1]) & (ids[1:] != tokens.notes["start"])
+    return Batch(ids[:-1], np.where(wanted, ids[1:], IGNORED), fresh)
+
+
+def _repeat_by_weight(segments: Spans, weights: np.ndarray, random: np.random.Generator) -> Spans:
+    """A weight of 2.3 gives two copies, and a third in three cases out of ten."""
+    copies = np.floor(weights + random.random(len(segments))).astype(int)
+    return segments.repeat(copies, axis=0) if copies.any() else segments
+
+
+def pack(spans: Spans, window: int, weigh: Weigh | None) -> Spans:
+    """Joins neighbouring short documents, whose rows would be mostly padding.
+
+    A pack is a few windows long, so the model still often starts a document from the zero state.
+    """
+    first, last = spans.T
+    short = last - first < 2 * window
+    joins = short[1:] & short[:-1] & (first[1:] == last[:-1] + 1)
+    joins &= np.diff(first // (WINDOWS_PER_PACK * window)) == 0
+    if weigh:
+        joins &= np.diff(weigh(spans)) == 0
+    return np.stack([first[np.append(True, ~joins)], last[np.append(~joins, True)]], axis=1)
 
 
 def cut_spans(
@@ -100,34 +138,21 @@ def cut_spans(
 ) -> Spans:
     first, last = spans.T
     if stride:
-        counts = -(-np.maximum(0, last - first - length) // stride) + 1
+        counts = _divide_up(np.maximum(0, last - first - length), stride) + 1
         origin = first
     else:
         stride = length = max(length, size_of(spans) // MOST_SEGMENTS)
         shift = random.integers(length, size=len(spans)) if random else 0
-        origin = first - shift * (last - first > length)
-        counts = -(-(last - origin) // length)
+        origin = np.where(last - first > length, first - shift, first)
+        counts = _divide_up(last - origin, length)
     span = np.repeat(np.arange(len(spans)), counts)
-    starts = origin[span] + stride * (np.arange(len(span)) - (counts.cumsum() - counts)[span])
+    number_in_span = np.arange(len(span)) - (counts.cumsum() - counts)[span]
+    starts = origin[span] + stride * number_in_span
     return np.stack([np.maximum(starts, first[span]), np.minimum(starts + length, last[span])], 1)
 
 
-def document_spans(tokens: TokenFile, ends: bool) -> Spans:
-    """Without `ends`, the end token is never a target."""
-    spans = np.stack([tokens.bounds[:-1], tokens.bounds[1:] - (1 if ends else 2)], axis=1)
-    return spans[spans[:, 1] > spans[:, 0]]
-
-
-def hold_out(spans: Spans, wanted: int, block: int) -> tuple[Spans, Spans]:
-    """Spans to train on, and about `wanted` tokens to validate on, from evenly spread places."""
-    blocks = cut_spans(spans, block)
-    count = min(len(blocks) - 1, max(1, round(len(blocks) * wanted / size_of(spans))))
-    held = np.zeros(len(blocks), bool)
-    held[((np.arange(count) + 0.5) * len(blocks) / max(1, count)).astype(int)] = True
-    kept = blocks[~held]
-    joins_previous = np.concatenate([[False], kept[1:, 0] == kept[:-1, 1]])
-    joins_next = np.roll(joins_previous, -1)
-    return np.stack([kept[~joins_previous, 0], kept[~joins_next, 1]], axis=1), blocks[held]
+def _divide_up(lengths: np.ndarray, by: int) -> np.ndarray:
+    return (lengths + by - 1) // by
 
 
 def size_of(spans: Spans) -> int:

@@ -9,9 +9,12 @@ from torch.autograd import Function
 from torch.nn import functional
 
 from ...networks.language import LanguageNetwork
-from .plan import SAMPLED_TOKENS
+from .sizing import SAMPLED_TOKENS
 
+# Draws follow the tokens' counts to this power, so that rare ones come up more often than in the
+# text (Mikolov et al., 2013).
 FLATTENING = 0.75
+# Below this, torch's own loss is as quick.
 LEAN_FROM_COLUMNS = 400
 
 
@@ -20,7 +23,7 @@ def full_loss(network: LanguageNetwork, features: Tensor, targets: Tensor) -> Te
 
 
 class SampledLoss:
-    """Scores only the batch's own targets and a random draw of other tokens.
+    """Sampled softmax (Jean et al., 2015): scores the batch's targets and a draw of other tokens.
 
     With a large vocabulary the output layer is most of the work. Dividing each score by its
     token's chance of being scored keeps the result an estimate of the full loss.
@@ -37,12 +40,17 @@ class SampledLoss:
         wanted = targets.clamp(min=0)
         scored, places = torch.cat([wanted, drawn]).unique(return_inverse=True)
         log_missed = len(targets) * self.log_not_target[scored] + self.log_not_drawn[scored]
+        log_scored = torch.log(-torch.expm1(log_missed))
         logits = functional.linear(
             features,
             functional.embedding(scored, network.output_weight),
-            network.output_bias[scored] - torch.log(-torch.expm1(log_missed)),
+            network.output_bias[scored] - log_scored,
         )
-        return cross_entropy(logits, places[: len(targets)].where(targets >= 0, targets))
+        target_places, real = places[: len(targets)], targets >= 0
+        loss = cross_entropy(logits, target_places.where(real, targets))
+        # The division raised the targets' own scores too. Undoing that changes no gradient, and
+        # keeps the loss that is shown comparable with the validation loss.
+        return loss - (log_scored[target_places] * real).sum() / real.sum()
 
 
 def cross_entropy(logits: Tensor, targets: Tensor) -> Any:

@@ -8,8 +8,6 @@ import torch
 
 from ....plugins import UserError
 from ....plugins.events import Job
-from ...corpus.tokens import TokenFile
-from ...language.dialogue import detect_dialogue
 from ...models.file import count_parameters
 from ...models.record import Record
 from ...models.shapes import weight_shapes
@@ -18,46 +16,57 @@ from ...system.limits import check_memory
 from ..setup import Materials, Setup
 from ..stage import Stage
 from ..tokenizing import Tokenized, tokenize
-from .batches import Batches, Spans, cut_spans, document_spans, hold_out, size_of
-from .plan import LanguagePlan, pick_plan, pick_tokenizer
+from .batches import Batches, Spans, pack, size_of
+from .embeddings import borrowed_embeddings
+from .plan import LanguagePlan, pick_plan
+from .rules import pick_tokenizer
+from .sizing import TOKENS_SCORED
+from .speakers import find_dialogue
+from .split import split_corpus
 from .stage import LanguageStage
 
-HOLDOUT_FROM_TOKENS = 3_000
-MOST_HELD_OUT = 16_000
-MOST_VALIDATED = 200_000
-VALIDATED_PER_SECOND = 2_000
+# Weights, gradients, the optimisers' moments, the running average and the best copy.
+COPIES_OF_WEIGHTS = 10
+# What a step keeps of each unit and each scored token, for the backward pass.
+FLOATS_PER_UNIT, FLOATS_PER_SCORE = 12, 3
+# Added to each token's count, so that none starts out impossible.
+UNSEEN_COUNT = 0.1
 
 
 class LanguageSetup(Setup):
     def __init__(self, materials: Materials, tokenized: Tokenized) -> None:
         vocabulary, tokenizer, tokens, valid = tokenized
-        self.materials, self.tokens = materials, tokens
+        self.materials, self.tokens, self.vocabulary = materials, tokens, vocabulary
         settings, corpus = materials.settings, materials.corpus
         ends = corpus.documents > 1
-        self.spans = document_spans(tokens, ends)
-        self.held_out = self._hold_out(valid, ends)
-        held = size_of(self.held_out[1]) if self.held_out else 0
+        self.spans, self.held_out = split_corpus(tokens, valid, vocabulary.special, ends, settings)
+        held = size_of(self.held_out.spans) if self.held_out else 0
         if materials.saved_plan:
             plan = LanguagePlan(**materials.saved_plan)
         else:
             plan = pick_plan(settings, self.spans, held, len(vocabulary), materials.machine)
-        if plan.tied and not plan.embedding_size:
-            raise UserError("One-hot input has no embeddings to tie. Leave out --tied.")
+        if not plan.embedding_size and (plan.tied or settings.embeddings):
+            needless = "--tied" if plan.tied else "--embeddings"
+            raise UserError(f"One-hot input has no embeddings. Leave out {needless}.")
         self.plan = self.language_plan = plan
-        shape = materials.base.record.architecture if materials.base else plan.architecture
+        dialogue, speakers = find_dialogue(corpus, settings.dialogue)
         self.record = Record(
             task="lm",
-            architecture=shape,
+            architecture=materials.base.record.architecture
+            if materials.base
+            else plan.architecture,
             tokenizer=tokenizer,
             vocabulary=vocabulary.tokens,
             special=vocabulary.special,
             ends=ends,
-            dialogue=detect_dialogue(corpus.sample(100_000)),
+            dialogue=dialogue,
+            speakers=speakers,
         )
+        documents = f"{corpus.documents:,} documents" if ends else "1 document"
+        validated = f"{held:,}" if held else "none"
         self.description = (
-            f"{corpus.characters:,} characters in {corpus.documents:,} document{'s' * ends}; "
-            f"{size_of(self.spans):,} tokens to learn from, {held or 'none':{',' * bool(held)}} "
-            "to validate on"
+            f"{corpus.characters:,} characters in {documents}; "
+            f"{size_of(self.spans):,} tokens to learn from, {validated} to validate on"
         )
         self.network = self.language = self._network().to(materials.machine.device)
 
@@ -69,45 +78,41 @@ class LanguageSetup(Setup):
 
     def stages(self) -> Iterator[Stage]:
         plan, machine = self.language_plan, self.materials.machine
+        weigh = None if self.materials.document_weights is None else self._weigh
+        spans = pack(self.spans, plan.window, weigh) if plan.packs else self.spans
         batches = Batches(
-            self.tokens, self.spans, plan.cut, self.materials.seed, machine.rank, machine.ranks
+            self.tokens, spans, plan.cut, self.materials.seed, machine.rank, machine.ranks, weigh
         )
         prompt = self.materials.settings.preview or ""
         yield LanguageStage(self.language, self.record, plan, batches, self.held_out, prompt)
 
-    def _hold_out(self, valid: TokenFile | None, ends: bool) -> tuple[TokenFile, Spans] | None:
-        settings, total = self.materials.settings, size_of(self.spans)
-        if not total:
-            raise UserError("The tokenizer kept nothing of this text. Try --tokenizer char.")
-        if valid is not None:
-            spans = document_spans(valid, ends)
-            most = min(MOST_VALIDATED, VALIDATED_PER_SECOND * (settings.seconds or MOST_VALIDATED))
-            if size_of(spans) > most:
-                spans = hold_out(spans, int(most), 1024)[1]
-            return (valid, spans) if len(spans) else None
-        if settings.holdout is not None:
-            wanted = int(settings.holdout * total)
-        elif total >= HOLDOUT_FROM_TOKENS:
-            wanted = min(total // 20, MOST_HELD_OUT, int(600 * (settings.seconds or 60)) + 3000)
-        else:
-            wanted = 0
-        block = int(np.clip(wanted // 16, 64, 512))
-        if not wanted or len(cut_spans(self.spans, block)) < 2:
-            return None
-        self.spans, held = hold_out(self.spans, wanted, block)
-        return self.tokens, held
+    def _weigh(self, spans: Spans) -> np.ndarray:
+        assert self.materials.document_weights is not None
+        documents = np.searchsorted(self.tokens.bounds, spans[:, 0], side="right") - 1
+        return self.materials.document_weights[documents]
 
     def _network(self) -> LanguageNetwork:
-        plan, size, base = self.language_plan, len(self.record.vocabulary), self.materials.base
-        per_token = 12 * plan.hidden * plan.layers + 3 * (size if plan.softmax == "full" else 3000)
-        steps = min(plan.window, int((self.spans[:, 1] - self.spans[:, 0]).max()))
-        floats = (
-            10 * count_parameters(weight_shapes(self.record)) + per_token * steps * plan.batch_size
-        )
-        check_memory(4 * floats, "This training", "Lower --hidden, --layers or --batch-size.")
-        network = LanguageNetwork(self.record.architecture, size, plan.drops)
-        frequency = torch.from_numpy(self.tokens.counts + 0.1)
+        plan, base = self.language_plan, self.materials.base
+        self._check_memory()
+        network = LanguageNetwork(self.record.architecture, len(self.vocabulary), plan.drops)
+        # It starts out knowing how common each token is.
+        frequency = torch.from_numpy(self.tokens.counts + UNSEEN_COUNT)
         network.output_bias.data = (frequency / frequency.sum()).log().float()
+        source = self.materials.settings.embeddings
+        if self.materials.saved_plan:
+            return network  # The checkpoint has the weights.
         if base:
             network.grow_from(base.weights(), len(base.record.vocabulary))
+        elif source and network.embedding is not None:
+            size = plan.embedding_size
+            network.embedding.weight.data = borrowed_embeddings(source, self.vocabulary, size)
         return network
+
+    def _check_memory(self) -> None:
+        plan = self.language_plan
+        scored = len(self.vocabulary) if plan.softmax == "full" else 2 * TOKENS_SCORED
+        per_token = FLOATS_PER_UNIT * plan.hidden * plan.layers + FLOATS_PER_SCORE * scored
+        steps = min(plan.window, int((self.spans[:, 1] - self.spans[:, 0]).max()))
+        floats = COPIES_OF_WEIGHTS * count_parameters(weight_shapes(self.record))
+        floats += int(per_token * steps * plan.batch_size)
+        check_memory(4 * floats, "This training", "Lower --hidden, --layers or --batch-size.")

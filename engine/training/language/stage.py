@@ -21,6 +21,7 @@ from ..stage import Measure, Stage
 from .batches import IGNORED, Batches, Spans, cut_spans, read_rows, size_of
 from .losses import SampledLoss, full_loss
 from .plan import LanguagePlan
+from .split import HeldOut
 
 PREVIEW_CHARACTERS = 200
 MEASURED_ROWS = 64
@@ -39,7 +40,7 @@ class LanguageStage(Stage):
         record: Record,
         plan: LanguagePlan,
         batches: Batches,
-        held_out: tuple[TokenFile, Spans] | None,
+        held_out: HeldOut | None,
         prompt: str,
     ) -> None:
         super().__init__()
