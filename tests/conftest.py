@@ -36,14 +36,14 @@ def trained(tmp_path_factory):
     }
 
     @cache
-    def model(corpus="story", **given):
+    def model(corpus, **given):
         task = "classify" if corpus == "reviews" else "lm"
         defaults = {"task": task, "hidden": 32, "epochs": 8, "seed": 0}
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("RNNCHAT_HOME", str(folder / "home"))
             return train(corpora[corpus], TrainSettings(**defaults | given)).path
 
-    return model
+    return lambda corpus="story", **given: model(corpus, **given)
 
 
 class Commands:

@@ -13,7 +13,7 @@ from .command import Command
 from .commands import commands
 from .commands.arguments import ModelName
 from .console import show
-from .failures import explain, plugin_failures
+from .failures import debugging, exit_status, explain, plugin_failures
 from .safety import printable
 from .session import Session
 
@@ -31,6 +31,11 @@ def main() -> None:
 
 def run(arguments: list[str]) -> int:
     try:
+        if os.environ.get("_RNNCHAT_COMPLETE"):
+            from .shell import answer_shell
+
+            print(answer_shell(_known()))
+            return 0
         command, rest = _choose(arguments)
         call = command.call(rest, Session())
         if command.name not in ("plugins", "chat"):
@@ -43,13 +48,21 @@ def run(arguments: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except Exception as error:
+        if (status := exit_status(error)) is not None:
+            return status
+        if debugging():
+            raise
         print(f"Error: {printable(explain(error))}", file=sys.stderr)
         return 1
     return 0
 
 
+def _known() -> dict[str, Command]:
+    return commands() | {"chat": Command("chat", _chat)}
+
+
 def _choose(arguments: list[str]) -> tuple[Command, list[str]]:
-    known = commands()
+    known = _known()
     match arguments:
         case ["help", name, *_] if name in known:
             return known[name], ["--help"]
@@ -57,14 +70,17 @@ def _choose(arguments: list[str]) -> tuple[Command, list[str]]:
             return Command("help", _overview), []
         case ["--version" | "-V", *_]:
             return Command("version", _version), []
-        case ["chat", *rest]:
-            return Command("chat", _chat), rest
+        case ["--install-completion" | "--show-completion" as option, *rest]:
+            from .shell import install_completion, show_completion
+
+            shows = option == "--show-completion"
+            return Command(option, show_completion if shows else install_completion), rest
         case [name, *rest] if name in known:
             return known[name], rest
         case [name, *_] if not name.startswith("-"):
             raise UserError(f"There is no command '{name}'. {suggest(name, known)}")
         case _:
-            return Command("chat", _chat), arguments
+            return known["chat"], arguments
 
 
 def _chat(*, model: ModelName = None, placement: Placement) -> Iterator[Event]:
@@ -76,6 +92,8 @@ def _chat(*, model: ModelName = None, placement: Placement) -> Iterator[Event]:
 
 
 def _overview() -> Iterator[Event]:
+    from .shell import PROGRAM_OPTIONS
+
     lines = [
         "Usage: rnnchat [-m MODEL]       open the chat",
         "       rnnchat COMMAND [--help]",
@@ -84,6 +102,15 @@ def _overview() -> Iterator[Event]:
         "",
         "Commands (in the chat, with a / in front):",
         *(f"  {name:<10}{command.summary}" for name, command in commands().items()),
+        "",
+        "Options:",
+        *(f"  {name:<22}{effect}" for name, effect in PROGRAM_OPTIONS.items()),
+        "",
+        "Examples:",
+        "  rnnchat",
+        "  rnnchat train diary.txt",
+        '  rnnchat next "Thank you very"',
+        "  rnnchat train --help",
     ]
     yield Result({}, "\n".join(lines))
 

@@ -1,8 +1,9 @@
 """Shows events on a terminal or in a pipe. Rich is loaded only when something needs drawing."""
 
+import errno
 import sys
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -18,12 +19,21 @@ if TYPE_CHECKING:
 def show(events: Iterable[Event], json: bool = False) -> None:
     with closing(Printer(json)) as printer:
         for event in events:
-            try:
+            is_remark = isinstance(event, Notice | Progress | TrainingEvent)
+            # If the terminal or the chat has gone, a training run must still save its model.
+            with suppress(OSError) if is_remark else _writing():
                 printer.print(event)
-            except OSError:
-                # The terminal or the chat has gone. A training run must still save its model.
-                if not isinstance(event, TrainingEvent):
-                    raise
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    """Windows reports a write to a closed pipe as an invalid argument."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EINVAL:
+            raise BrokenPipeError from error
+        raise
 
 
 class Printer:
@@ -62,7 +72,8 @@ class Printer:
     def close(self) -> None:
         self._end_progress()
         if self._mid_line:
-            self._write("\n")
+            with _writing():
+                self._write("\n")
 
     def _write(self, text: str) -> None:
         if text:

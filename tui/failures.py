@@ -1,6 +1,7 @@
 """Turns an exception into the line or two that a user sees."""
 
 import os
+import traceback
 from collections.abc import Iterator
 
 import typer
@@ -9,10 +10,27 @@ from ..plugins import Event, Notice, UserError
 from ..plugins.registry import registry
 
 
-def explain(error: Exception) -> str:
-    if os.environ.get("RNNCHAT_DEBUG"):
-        raise error
-    if isinstance(error, UserError):
+def debugging() -> bool:
+    return bool(os.environ.get("RNNCHAT_DEBUG"))
+
+
+def exit_status(error: BaseException) -> int | None:
+    """The status that a command asked to end with, by `sys.exit` or `typer.Exit`."""
+    if isinstance(error, typer.Exit):
+        return error.exit_code
+    if isinstance(error, SystemExit) and isinstance(error.code, int | None):
+        return error.code or 0
+    return None
+
+
+def explain(error: BaseException) -> str:
+    if debugging():
+        return "".join(traceback.format_exception(error)).rstrip()
+    if (status := exit_status(error)) is not None:
+        return f"The command ended with status {status}."
+    if isinstance(error, typer.Abort | KeyboardInterrupt):
+        return "The command gave up before it finished."
+    if isinstance(error, UserError | SystemExit):
         return str(error)
     if isinstance(error, typer.TyperException):
         return f"{error.format_message()} See --help."

@@ -18,4 +18,5 @@ def one_line(text: str) -> str:
 def spreadsheet_safe(cell: str) -> str:
     """An apostrophe keeps a spreadsheet from running the cell as a formula."""
     is_formula = cell.lstrip()[:1] in tuple("=+-@＝＋－＠") or cell[:1] in ("\t", "\r")
-    return "'" * (is_formula and not re.fullmatch(r"[+-]?\d+(\.\d+)?", cell)) + printable(cell)
+    is_number = re.fullmatch(r"[+-]?\d+(\.\d+)?", cell)
+    return printable(f"'{cell}" if is_formula and not is_number else cell)

@@ -13,10 +13,17 @@ from .views.training import progress_bar
 PIPE_WIDTH = 160
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit here, in the middle of a training run."""
+        self.quiet = True
+        raise BrokenPipeError
+
+
 class Screen:
     def __init__(self) -> None:
-        self._out = Console(width=None if sys.stdout.isatty() else PIPE_WIDTH)
-        self._err = Console(stderr=True, width=None if sys.stderr.isatty() else PIPE_WIDTH)
+        self._out = _Console(width=None if sys.stdout.isatty() else PIPE_WIDTH)
+        self._err = _Console(stderr=True, width=None if sys.stderr.isatty() else PIPE_WIDTH)
         self._live: Live | None = None
         self._checked: Checked | None = None
 

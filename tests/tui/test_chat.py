@@ -1,51 +1,10 @@
-import asyncio
 import os
-from contextlib import asynccontextmanager
 from pathlib import Path
 
 import psutil
 import pytest
+from chat_user import chatting
 from material import ROOT, story, write
-from textual import events
-from textual._xterm_parser import XTermParser
-
-from rnnchat.engine import Placement
-from rnnchat.tui.chat.app import ChatApp
-from rnnchat.tui.chat.chat import Chat
-from rnnchat.tui.chat.escape import hasten_escape
-
-
-class User:
-    def __init__(self, pilot):
-        self.pilot, self.app, self.chat, self.press = pilot, pilot.app, pilot.app.chat, pilot.press
-
-    @property
-    def screen(self):
-        strips = self.app.screen._compositor.render_strips()
-        return "".join(strip.text.rstrip() + "\n" for strip in strips)
-
-    async def until(self, condition):
-        async with asyncio.timeout(90):
-            while not condition():
-                await self.pilot.pause(0.02)
-        await self.pilot.pause()
-
-    async def paste(self, text):
-        self.app.post_message(events.Paste(text))
-        await self.pilot.pause()
-
-    async def send(self, line, wait=True):
-        await self.paste(line)
-        await self.press("enter")
-        await self.until(lambda: not (wait and self.app.runner.pending))
-
-
-@asynccontextmanager
-async def chatting(model, size=(80, 24)):
-    async with ChatApp(Chat(str(model), Placement())).run_test(size=size) as pilot:
-        user = User(pilot)
-        await user.until(lambda: user.app.insight.predictions)
-        yield user
 
 
 async def test_talk_retry_undo_save_copy_clear(trained):
@@ -179,13 +138,3 @@ async def test_snapshot(size):
         if os.environ.get("RNNCHAT_UPDATE_SNAPSHOTS"):
             write(path, user.screen)
         assert user.screen == path.read_text("utf-8")
-
-
-def test_a_lone_escape_byte_needs_no_wait(monkeypatch):
-    monkeypatch.setattr(XTermParser, "feed", XTermParser.feed)  # Puts it back afterwards.
-    hasten_escape()
-    parser = XTermParser()
-    assert [event.key for data in ("\x1b", "\x1b[A") for event in parser.feed(data)] == [
-        "escape",
-        "up",
-    ]

@@ -2,16 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 
+# How much text a tokenizer may have dropped between two tokens.
+LONGEST_GAP = 200
+
 
 def locate(pieces: Iterable[str], text: str) -> Iterator[tuple[int, int]]:
     """Where each of a text's tokens stands in it, though they may have lost case and spaces."""
     lowered = _lower(text)
     at = 0
     for piece in pieces:
-        piece = _lower(piece.strip(" ") or piece)
-        found = lowered.find(piece, at, at + len(piece) + 200)
-        start, at = (at, at) if found < 0 else (found, found + len(piece))
-        yield start, at
+        sought = _lower(piece.strip(" ") or piece)
+        start = lowered.find(sought, at, at + len(sought) + LONGEST_GAP)
+        if start < 0:
+            yield at, at
+        else:
+            at = start + len(sought)
+            yield start, at
 
 
 def _lower(text: str) -> str:

@@ -1,10 +1,8 @@
 """The chat's screen: lays out the widgets and passes messages between them."""
 
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from rich.text import Text as Styled
 from textual import events
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
@@ -14,28 +12,28 @@ from textual.widgets import Static
 
 from ...engine import Trained
 from ...plugins import Event, Notice, Progress, Text
+from ..failures import explain
 from ..safety import printable
 from .chat import Chat
 from .completion import complete
 from .display import Display
-from .events import Copied, Failed, Left, StopAsked, TrainingAsked
+from .events import Copied, Failed, Left, Opened, StopAsked, TrainingAsked
 from .insight import Insight
+from .interpreter import Interpreter
 from .prompt import Menu, Prompt
 from .reply import Reply
 from .runner import Began, Runner
 from .slash import is_command
 from .status import Status
 from .transcript import Transcript
+from .welcome import welcome
 
 if TYPE_CHECKING:
     from .training import TrainingPanel
 
 FRAME_SECONDS = 0.05
-WELCOME = Styled.from_markup(
-    "[bold]Type a line[/] to talk. [bold]Tab[/] takes the next word.\n"
-    "[cyan]/train FILE[/] learns your own text in a minute.\n"
-    "[cyan]/classify TEXT[/] judges a review; [cyan]/help[/] has more."
-)
+# The panel predicts from this much of what the model is writing.
+WRITTEN_CHARACTERS = 200
 
 
 class Woken(Message):
@@ -60,6 +58,7 @@ class ChatApp(App[None]):
     def __init__(self, chat: Chat) -> None:
         super().__init__()
         self.chat = chat
+        self.interpreter = Interpreter(chat)
         self.transcript, self.insight, self.menu = Transcript(), Insight(), Menu()
         self.prompt, self.status = Prompt(self.menu), Status(markup=False)
         self.output = Display(self.transcript)
@@ -76,9 +75,8 @@ class ChatApp(App[None]):
         yield self.status
 
     def on_mount(self) -> None:
-        self.transcript.add(WELCOME)
         self.prompt.focus()
-        self.runner.submit(None, self.chat.start)
+        self.runner.submit(None, self.interpreter.start)
         self.set_interval(FRAME_SECONDS, self.on_woken)
         self._refresh()
 
@@ -88,13 +86,17 @@ class ChatApp(App[None]):
             await self.training.close()
 
     def on_prompt_entered(self, message: Prompt.Entered) -> None:
-        self.runner.submit(message.line, partial(self.chat.handle, message.line))
+        self.chat.width = self.transcript.text_width
+        self.runner.submit(message.line, partial(self.interpreter.handle, message.line))
 
     def on_woken(self) -> None:
         if not self.runner.pending:
             return
         for event in self.runner.collect():
-            self.show(event)
+            try:
+                self.show(event)
+            except Exception as error:  # A plugin's event may hold anything.
+                self.show(Failed(explain(error)))
         self._refresh()
 
     def show(self, event: Event) -> None:
@@ -102,6 +104,8 @@ class ChatApp(App[None]):
             case Began(line):
                 self._activity, self._written = "Working", ""
                 self.output.entered(line)
+            case Opened():
+                self.transcript.add(welcome(self.chat))
             case Progress(label, fraction):
                 self._activity = label if fraction is None else f"{label} {fraction:.0%}"
             case Copied(text):
@@ -110,20 +114,27 @@ class ChatApp(App[None]):
                 self.exit()
             case TrainingAsked(arguments):
                 self.run_worker(self._train(arguments))
+            case StopAsked() if self.training:
+                self.training.stop()
             case StopAsked():
-                self.training.stop() if self.training else self.show(Notice("Nothing is training."))
+                self.show(Notice("Nothing is training."))
+            case Text(text):
+                self._written = (self._written + text)[-WRITTEN_CHARACTERS:]
+                self.output.show(event)
             case _:
-                self._written = (
-                    (self._written + event.text)[-200:] if isinstance(event, Text) else ""
-                )
+                self._written = ""
                 self.output.show(event)
         if isinstance(event, Trained) and self.training:
-            self.runner.submit(None, partial(self.chat.adopt, Path(event.path)))
+            self.runner.submit(None, partial(self.interpreter.adopt, event))
 
     def on_text_area_changed(self) -> None:
         text = self.prompt.text
-        self.menu.offer([] if text == self.prompt.recalled else complete(text, self.chat.commands))
+        recalled = text == self.prompt.recalled
+        self.menu.offer([] if recalled else complete(text, self.interpreter.commands, self.chat))
         self.output.select(None, None)
+        if not (is_command(text) or self.runner.pending) and self.chat.other_starter(text):
+            # The panel and Tab then predict in the script that is being typed.
+            self.runner.submit(None, partial(self.chat.follow, text))
         self._predict()
 
     def on_prompt_word_wanted(self) -> None:
@@ -173,7 +184,11 @@ class ChatApp(App[None]):
             return
         self.training = panel = TrainingPanel()
         await self.mount(panel, after="#main")
-        await panel.follow(arguments, self.show)
+        try:
+            await panel.follow(arguments, self.show)
+        except Exception as error:
+            self.show(Failed(explain(error)))
+            await panel.close()
         self.training = None
         await panel.remove()
 

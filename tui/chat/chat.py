@@ -1,31 +1,28 @@
-"""The chat without its screen: the current model, the talk so far, and what a line does."""
+"""The chat without its screen or its commands: the current model, and the talk so far."""
 
 import time
-from collections.abc import Iterator
 from contextlib import closing
-from functools import cached_property
 from pathlib import Path
 
-from ...engine import Conversation, LanguageModel, Placement, Sampling, Trained
+from ...engine import Conversation, LanguageModel, Placement, Sampling
+from ...engine.loading.keeping import OpenModels
 from ...engine.loading.opening import AnyModel
 from ...engine.models import store
 from ...engine.models.record import Task
-from ...plugins import Event, Notice, Progress, Text, UserError
-from ...plugins.errors import suggest
+from ...plugins import Notice, Text, UserError
 from ...plugins.events import Job
-from ..command import Command
-from ..commands import commands
-from ..failures import explain, plugin_failures
-from ..jsonlines import Dumped, to_lines
 from ..session import Session
-from .events import Failed, Replied, ReplyBegan, TrainingAsked
+from .events import Replied, ReplyBegan
 from .preferences import Preferences
-from .slash import is_command, split_arguments
+from .starters import Starters
 
-ALIASES = {"bye": "quit", "exit": "quit", "?": "help", "colours": "colors"}
 ALTERNATIVES = 8
 LONGEST_INSPECTED = 3000
-MODELS_KEPT_OPEN = 4
+PACED_PIECES_PER_SECOND = 30
+
+
+class Question(UserError):
+    """A command needs a yes. The next line is the answer, and a yes runs the command again."""
 
 
 class Chat(Session):
@@ -36,75 +33,87 @@ class Chat(Session):
         self.preferences = Preferences.load()
         self.model: AnyModel | None = None
         self.conversation: Conversation | None = None
+        self.starters: Starters | None = None
+        """They take turns, by the script of each line, until a model is loaded or trained."""
         self.transcript: list[tuple[str, str]] = []
         """Each message with its reply."""
         self.tokens_per_second: float | None = None
+        self.width: int | None = None
+        """The columns that text has, where that is not the whole terminal."""
+        self.confirmed = False
         self._first_model = model
-        self._open: dict[tuple[object, ...], AnyModel] = {}
-        self._unconfirmed: str | None = None
-        self._line = ""
-        self._confirmed = False
-
-    @cached_property
-    def commands(self) -> dict[str, Command]:
-        from .commands import CHAT_COMMANDS
-
-        own = {name: Command(name, function, "/") for name, function in CHAT_COMMANDS.items()}
-        return commands("/") | own
+        self._models = OpenModels()
+        self._answered: list[Conversation] = []
+        """The conversation of each turn that can be taken back."""
+        self._announced: AnyModel | None = None
 
     @property
     def last_text(self) -> str:
         return self.transcript[-1][1] if self.transcript else ""
 
-    def start(self) -> Iterator[Event]:
-        yield from plugin_failures()
-        yield from self._guarded(self._use_first())
+    @property
+    def speaker(self) -> str | None:
+        """The speaker that was set, if the current model knows them."""
+        chosen = self.preferences.speaker
+        return chosen if chosen and self.conversation and self.conversation.knows(chosen) else None
 
-    def adopt(self, path: Path) -> Iterator[Event]:
-        """Switch to a model that has just been trained."""
-        yield from self._guarded(self.use(path))
-        yield Notice(f"Now talking to {self.model and self.model.name}.")
-
-    def _use_first(self) -> Job[None]:
-        yield from self.use(self._first_model or store.default("lm"))
-
-    def handle(self, line: str) -> Iterator[Event]:
-        """The events of one entered line. It ends early once `stop` is set."""
-        asked, self._unconfirmed = self._unconfirmed, None
-        self._confirmed = asked is not None and line.strip().lower() in ("y", "yes")
-        if asked and not self._confirmed and line.strip().lower() in ("n", "no"):
-            yield Notice("Nothing was deleted.")
-            return
-        self._line = line = asked if asked and self._confirmed else line
-        yield from self._guarded(self._command(line) if is_command(line) else self.say(line))
+    def open_first(self) -> Job[None]:
+        """Take the model that was asked for, or else the newest trained one, or else a starter."""
+        first = self._first_model or store.default("lm", for_words=True)
+        yield from self.use(first)
+        if self.conversation and isinstance(first, Path) and store.is_starter(first):
+            self.starters = Starters(self.conversation)
+        self._announced = self.model
 
     def use(self, model: str | Path, placement: Placement | None = None) -> Job[None]:
-        """Make a model the current one."""
+        """Make a model the current one, whatever script is typed from now on."""
         opened = yield from self.load(store.find(model), placement or self.placement, None, False)
         self.placement = placement or self.placement
         self.conversation = Conversation(opened) if isinstance(opened, LanguageModel) else None
         self.model, self.tokens_per_second = opened, None
+        self.starters, self._answered, self._announced = None, [], None
+
+    def announce(self) -> Job[None]:
+        """Name the current model, unless it was the last to be named."""
+        if self.model and self.model is not self._announced:
+            self._announced = self.model
+            yield Notice(f"Now talking to {self.model.name}.")
+
+    def other_starter(self, text: str) -> Path | None:
+        """The starter to change to for `text`, if any."""
+        path = self.starters.suited_to(text) if self.starters else None
+        return None if self.model and path == self.model.path else path
+
+    def follow(self, text: str) -> Job[None]:
+        """Change to the starter that reads the script of `text`. Each keeps its conversation."""
+        path = self.other_starter(text)
+        if self.starters and path:
+            if path not in self.starters.conversations:
+                opened = yield from self.load(path, self.placement, "lm", False)
+                assert isinstance(opened, LanguageModel)
+                self.starters.conversations[path] = Conversation(opened)
+            self._return_to(self.starters.conversations[path])
 
     def say(self, line: str, sampling: Sampling | None = None) -> Job[None]:
+        yield from self.follow(line)
         conversation = self.conversation
-        if self.model is None:
-            raise UserError("No model is loaded. Try /models, /load MODEL or /train FILE.")
         if conversation is None:
-            yield from self._command(f"/classify -- {line}")
-            return
+            raise UserError("No model is loaded. Try /models, /load MODEL or /train FILE.")
         notices = conversation.model.notices(line)
-        conversation.speaker = self.preferences.speaker
+        conversation.speaker = self.speaker
         sampling = sampling or self.preferences.sampling
         turn = conversation.begin(line, sampling.seed)
+        self._answered.append(conversation)
+        yield from self.announce()
         yield from notices
         yield ReplyBegan(line, turn.lead)
         started = time.perf_counter()
         try:
             with closing(conversation.reply(turn, sampling)) as pieces:
                 for piece in pieces:
-                    shown = yield from self._paced(piece.text)
+                    unshown = yield from self._paced(piece.text)
                     if self.stop.is_set():
-                        turn.reply = turn.reply[: len(turn.reply) - len(piece.text) + shown]
+                        turn.reply = turn.reply.removesuffix(unshown)
                         break
         finally:
             self.transcript.append((line, turn.lead + turn.reply))
@@ -113,6 +122,27 @@ class Chat(Session):
         text = turn.prompt + turn.reply
         inspects = self.interactive and turn.reply and len(text) <= LONGEST_INSPECTED
         yield Replied(text, conversation.inspect(turn, ALTERNATIVES) if inspects else None)
+
+    def take_back(self) -> str:
+        """Forget the last message, with all that came after it, and return it."""
+        turn = self._answered[-1].undo() if self._answered else None
+        if turn is None:
+            raise UserError("There is no message to take back.")
+        self._return_to(self._answered.pop())
+        at = max(at for at, (line, _) in enumerate(self.transcript) if line == turn.line)
+        del self.transcript[at:]
+        return turn.line
+
+    def clear(self) -> None:
+        for conversation in self._answered:
+            conversation.turns.clear()
+        self._answered.clear()
+        self.transcript.clear()
+
+    def toggle(self, setting: str) -> None:
+        flipped = not getattr(self.preferences, setting)
+        self.preferences = self.preferences.model_copy(update={setting: flipped})
+        self.preferences.save()
 
     def open(
         self,
@@ -124,90 +154,46 @@ class Chat(Session):
         for_words: bool = False,
         bulk: bool = False,
     ) -> Job[AnyModel]:
+        """Without a name, a command gets the current model if that is of the kind it needs."""
         given = placement.model_dump(exclude_unset=True)
         placement = self.placement.model_copy(update=given)
+        if name is None and task == "lm":
+            yield from self.follow(text)
+            yield from self.announce()
         if name is None and self.model and task in (None, self.model.record.task):
-            return (
-                (yield from self.load(self.model.path, placement, task, bulk))
-                if given
-                else self.model
-            )
-        return (
-            yield from super().open(
-                name, placement, task, text=text, for_words=for_words, bulk=bulk
-            )
-        )
+            if not given:
+                return self.model
+            return (yield from self.load(self.model.path, placement, task, bulk))
+        job = super().open(name, placement, task, text=text, for_words=for_words, bulk=bulk)
+        return (yield from job)
 
     def load(
         self, path: Path, placement: Placement, task: Task | None, bulk: bool
     ) -> Job[AnyModel]:
-        key = (path, path.stat().st_mtime_ns, placement.runtime, placement.device, task, bulk)
-        if key not in self._open:
-            self._open = dict(list(self._open.items())[1 - MODELS_KEPT_OPEN :])
-            self._open[key] = yield from super().load(path, placement, task, bulk)
-        return self._open[key]
-
-    def toggle(self, setting: str) -> None:
-        flipped = not getattr(self.preferences, setting)
-        self.preferences = self.preferences.model_copy(update={setting: flipped})
-        self.preferences.save()
+        return self._models.open(path, placement, task, bulk)
 
     def sampling(self, given: Sampling) -> Sampling:
         return self.preferences.sampling.model_copy(update=given.model_dump(exclude_unset=True))
 
     def confirm(self, question: str) -> bool:
-        """The answer is the next line, which runs the command again if it is yes."""
-        if not self._confirmed:
-            self._unconfirmed = self._line
+        if not self.confirmed:
             raise Question(f"{question} Type y or n.")
         return True
 
-    def _command(self, line: str) -> Job[None]:
-        name, _, rest = line[1:].partition(" ")
-        name = ALIASES.get(name.lower(), name.lower()) or "help"
-        if name not in self.commands:
-            slashed = [f"/{known}" for known in self.commands]
-            raise UserError(f"There is no command /{name}. {suggest(f'/{name}', slashed)}")
-        command = self.commands[name]
-        arguments = split_arguments(rest, command)
-        if "-" in arguments and not command.takes_free_text:
-            raise UserError("The chat is using standard input. Give a file instead of -.")
-        call = command.call(arguments, self)
-        if name == "train" and self.interactive and not {"--help", "-h"} & set(arguments):
-            yield TrainingAsked(arguments)
-            return
-        streamed = []
-        for event in call.events:
-            if self.stop.is_set() and name != "train":
-                break
-            if not (call.json or isinstance(event, Dumped)) or isinstance(event, Notice):
-                streamed += [event.text] if isinstance(event, Text) else []
-                yield event
-            elif not isinstance(event, Text | Progress):
-                yield Text("".join(line + "\n" for line in to_lines(event, ascii_only=False)))
-            if isinstance(event, Trained):
-                yield from self.use(Path(event.path))
-        if streamed and name != "retry":
-            self.transcript.append((line, "".join(streamed).rstrip("\n")))
+    def _return_to(self, conversation: Conversation) -> None:
+        if conversation is not self.conversation:
+            self.conversation, self.model = conversation, conversation.model
+            self.tokens_per_second = None
 
-    def _paced(self, text: str) -> Job[int]:
-        """Returns how much of `text` was shown."""
-        pace = self.preferences.pace if self.interactive else 0
-        size = max(1, round(pace / 30)) if pace else max(1, len(text))
+    def _paced(self, text: str) -> Job[str]:
+        """Returns the end of `text` that a stop kept from being shown."""
+        pace = self.preferences.pace
+        if not (pace and self.interactive):
+            yield Text(text)
+            return ""
+        size = max(1, round(pace / PACED_PIECES_PER_SECOND))
         for at in range(0, len(text), size):
             yield Text(text[at : at + size])
-            if pace and self.stop.wait(size / pace):
-                return min(len(text), at + size)
-        return len(text)
-
-    def _guarded(self, events: Iterator[Event]) -> Iterator[Event]:
-        try:
-            yield from events
-        except Question as question:
-            yield Notice(str(question))
-        except Exception as error:
-            yield Failed(explain(error))
-
-
-class Question(UserError):
-    pass
+            if self.stop.wait(size / pace):
+                return text[at + size :]
+        return ""

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from ...engine.models import store
-from ...engine.training.settings import presets
-from ...plugins.registry import registry
 from ..command import Command
-from .commands import setting_names
-from .slash import is_command
+from ..completion import offer
+from .chat import Chat
+from .settings import setting_names, setting_values
+from .slash import WORD, is_command
 
 LAST_WORD = re.compile(r'(?<= )"[^"]*$|\S*$')
 MOST_PATHS = 2000
@@ -26,17 +25,25 @@ class Completion:
     description: str
 
 
-def complete(line: str, commands: dict[str, Command]) -> list[Completion]:
+def complete(line: str, commands: dict[str, Command], chat: Chat) -> list[Completion]:
     found = LAST_WORD.search(line)
     if not is_command(line) or found is None:
         return []
     before, word = line[: found.start()], found[0].removeprefix('"')
-    if not before:
-        candidates = {f"/{name}": command.summary for name, command in commands.items()}
-    elif command := commands.get(before.split()[0][1:]):
-        candidates = _arguments(command, before.split()[1:], word, commands)
-    else:
-        return []
+    match WORD.findall(before):
+        case []:
+            candidates = {f"/{name}": command.summary for name, command in commands.items()}
+        case ["/help"]:
+            candidates = {name: command.summary for name, command in commands.items()}
+        case ["/set"]:
+            candidates = setting_names()
+        case ["/set", setting]:
+            candidates = dict.fromkeys(setting_values(setting, chat), "")
+        case [slashed, *earlier] if slashed[1:] in commands:
+            offered = offer(commands[slashed[1:]], earlier, word)
+            candidates = offered.words | (_paths(word) if offered.files else {})
+        case _:
+            return []
     matching = [label for label in candidates if label.lower().startswith(word.lower())]
     matching.sort(key=lambda label: label != word)
     return [Completion(before + _typed(label), label, candidates[label]) for label in matching]
@@ -44,40 +51,8 @@ def complete(line: str, commands: dict[str, Command]) -> list[Completion]:
 
 def _typed(label: str) -> str:
     """A folder stays open for more."""
-    quote = '"' * (" " in label)
+    quote = '"' if " " in label else ""
     return quote + label + ("" if label.endswith(os.sep) else f"{quote} ")
-
-
-def _arguments(
-    command: Command, earlier: list[str], word: str, commands: dict[str, Command]
-) -> dict[str, str]:
-    flags = {name: flag for flag in command.flags for name in flag.names}
-    if earlier and (flag := flags.get(earlier[-1])) and flag.takes_value:
-        kind = max(flag.names, key=len).lstrip("-")
-        return dict.fromkeys(flag.choices, "") or _values(kind, word)
-    if word.startswith("-"):
-        return {name: flag.help for name, flag in flags.items()}
-    if command.name == "set":
-        return {} if earlier else setting_names()
-    if command.name == "help":
-        return {name: known.summary for name, known in commands.items()}
-    return (
-        _values(command.arguments[0], word) if command.arguments and (word or not earlier) else {}
-    )
-
-
-def _values(kind: str, word: str) -> dict[str, str]:
-    if kind in ("model", "from"):
-        models = {n: "starter" * store.is_starter(p) for n, p in store.named_paths().items()}
-        return models | (_paths(word) if word else {})
-    if kind in ("tokenizer", "sampler", "source"):
-        return {name: entry.summary for name, entry in registry().working(kind).items()}
-    if kind == "preset":
-        return dict.fromkeys(presets(), "")
-    if kind in ("corpus", "valid"):
-        sources = registry().working("source").values()
-        return {n: d for s in sources for n, d in s.factory.corpora.items()} | _paths(word)
-    return _paths(word) if kind in ("file", "vocab", "output", "embeddings") else {}
 
 
 def _paths(word: str) -> dict[str, str]:
@@ -90,6 +65,6 @@ def _paths(word: str) -> dict[str, str]:
         entries = (
             e for e in found if e.name.lower().startswith(start) and (start or e.name[0] != ".")
         )
-        names = sorted(folder + e.name + os.sep * e.is_dir() for e in islice(entries, MOST_PATHS))
-        return dict.fromkeys(names, "")
+        names = [e.name + os.sep if e.is_dir() else e.name for e in islice(entries, MOST_PATHS)]
+        return {folder + name: "" for name in sorted(names)}
     return {}

@@ -34,7 +34,8 @@ class Display:
         elif isinstance(event, ReplyBegan):
             if self._entered not in self.transcript.blocks[-5:]:
                 self.entered(event.line)  # /retry has taken its line off the screen.
-            self._turns += [self._entered] if self._entered else []
+            if self._entered:
+                self._turns.append(self._entered)
             self.writing = Reply(self.transcript, event.lead)
         elif isinstance(event, Replied) and self.writing:
             self.writing.finish(event, self.colors)

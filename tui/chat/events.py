@@ -1,15 +1,23 @@
 """What the chat's own commands ask of the screen."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from threading import current_thread, main_thread
 from typing import ClassVar
 
 from ...engine import Score
 from ...plugins import Event
+from ..failures import exit_status, explain
 
 
 @dataclass(frozen=True)
 class ChatEvent(Event):
     visible: ClassVar[bool] = False
+
+
+@dataclass(frozen=True)
+class Opened(ChatEvent):
+    """The chat is ready for its first line."""
 
 
 @dataclass(frozen=True)
@@ -59,3 +67,17 @@ class StopAsked(ChatEvent):
 @dataclass(frozen=True)
 class Failed(Event):
     text: str
+
+
+def guarded(work: Callable[[], Iterable[Event]]) -> Iterator[Event]:
+    """The events of `work`. However it ends, even by `sys.exit`, the chat goes on."""
+    try:
+        yield from work()
+    except GeneratorExit:
+        raise
+    except BaseException as error:
+        # Python gives Ctrl+C to the main thread. There, it must still end the program.
+        if isinstance(error, KeyboardInterrupt) and current_thread() is main_thread():
+            raise
+        if exit_status(error) != 0:
+            yield Failed(explain(error))

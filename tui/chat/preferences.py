@@ -11,6 +11,8 @@ from ...engine.system.files import data_folder, write_atomically
 from ...plugins import UserError
 
 HISTORY_LINES = 1000
+# A whole pasted text would be written again with every line that follows it.
+LONGEST_STORED_LINE = 10_000
 
 
 class Preferences(Sampling):
@@ -48,9 +50,9 @@ class History:
         self._draft = ""
 
     def add(self, line: str) -> None:
-        if [line] != self.lines[-1:]:
+        if not self.lines or line != self.lines[-1]:
             self.lines = [*self.lines, line][-HISTORY_LINES:]
-            _write("history.json", [line for line in self.lines if len(line) < 10_000])
+            _write("history.json", [line for line in self.lines if len(line) < LONGEST_STORED_LINE])
         self._place = len(self.lines)
 
     def move(self, step: int, current: str) -> str:

@@ -87,8 +87,10 @@ class Prompt(TextArea):
             self._enter(offered)
         elif key in ("ctrl+j", "shift+enter"):
             self.insert("\n")
+        elif key == "tab" and offered:
+            self.put(offered.line)
         elif key == "tab":
-            self.put(offered.line) if offered else self.post_message(self.WordWanted())
+            self.post_message(self.WordWanted())
         elif key in ("up", "down") and offered:
             self.menu.move(step)
         elif (key == "up" and self.cursor_at_first_line) or (

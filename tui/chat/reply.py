@@ -55,5 +55,7 @@ class Reply:
             style = Style.from_meta({"reply": id(self), "token": number})
             if colors:
                 style += Style.parse(surprise_style(token.probability))
-            text.stylize(style + Style(reverse=number == self.selected or None), start, end)
+            if number == self.selected:
+                style += Style(reverse=True)
+            text.stylize(style, start, end)
         return text

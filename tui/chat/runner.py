@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 
 from ...plugins import Event, Text
-from .events import ChatEvent
+from .events import ChatEvent, guarded
 
 Work = Callable[[], Iterator[Event]]
 
@@ -48,7 +48,8 @@ class Runner:
             if text:
                 yield Text(text)
                 text = ""
-            self.pending -= isinstance(event, Finished)
+            if isinstance(event, Finished):
+                self.pending -= 1
             yield event
         if text:
             yield Text(text)
@@ -59,13 +60,13 @@ class Runner:
         self._thread.join(timeout=2)
 
     def _serve(self) -> None:
-        while task := self._work.get():
-            line, work = task
+        while submitted := self._work.get():
+            line, work = submitted
             self._stop.clear()
             if line is not None:
                 self._events.append(Began(line))
                 self._wake()
-            for event in work():
+            for event in guarded(work):
                 self._events.append(event)
             self._events.append(Finished())
             self._wake()

@@ -14,7 +14,8 @@ class Status(Static):
         if model := chat.model:
             backend = model.backend
             provider = backend.provider.removesuffix("ExecutionProvider")
-            device = backend.device + f" ({provider})" * (provider.lower() != backend.device)
+            same = provider.lower() == backend.device
+            device = backend.device if same else f"{backend.device} ({provider})"
             parts = [Text(one_line(model.name), "bold"), Text(backend.runtime), Text(device)]
         if chat.tokens_per_second:
             parts.append(Text(f"{chat.tokens_per_second:,.0f} tok/s"))

@@ -13,14 +13,17 @@ from textual_plot import HiResMode, PlotWidget
 
 from ...engine.training.events import Checked, Previewed, Stepped
 from ...plugins import Event, Notice, Progress
-from ..commands.train import STOP_WITH_STDIN
 from ..jsonlines import training_event
+from ..stopping import STOP_WITH_STDIN
 from ..views.base import plain
 from ..views.training import progress_bar
 from .events import Failed
 
 SECONDS_TO_SAVE = 30
 PLOTTED_POINTS = 200
+STEPS_BETWEEN_PLOTS, STEPS_BEFORE_FIRST_PLOT = 10, 3
+# The loss of this first share of the steps would flatten the rest of the curve.
+UNPLOTTED_SHARE = 0.025
 
 
 class TrainingPanel(Vertical):
@@ -61,9 +64,10 @@ class TrainingPanel(Vertical):
         async for raw in process.stdout:
             line = raw.decode(errors="replace").rstrip()
             event = training_event(line)
-            failed |= line.startswith("Error: ")
+            if line.startswith("Error: "):
+                failed = True
             if isinstance(event, Stepped | Checked | Previewed):
-                self._show(event)
+                self.show(event)
             else:
                 report(event or (Failed(line.removeprefix("Error: ")) if failed else Notice(line)))
         if (status := await process.wait()) and not failed:
@@ -86,7 +90,7 @@ class TrainingPanel(Vertical):
                 self._process.kill()
                 await self._process.wait()
 
-    def _show(self, event: Stepped | Checked | Previewed) -> None:
+    def show(self, event: Stepped | Checked | Previewed) -> None:
         if not self.query("#preview"):
             return  # The chat is closing.
         if isinstance(event, Previewed):
@@ -101,12 +105,13 @@ class TrainingPanel(Vertical):
         self._steps.append(event)
         bar = progress_bar(event, self._checks[-1] if self._checks else None)
         self.query_one("#progress", Static).update(bar, layout=False)
-        if len(self._steps) % 10 == 3:
+        if len(self._steps) % STEPS_BETWEEN_PLOTS == STEPS_BEFORE_FIRST_PLOT:
             self._plot()
 
     def _plot(self) -> None:
-        # The first steps' loss would flatten the rest of the curve.
-        steps = self._steps[len(self._steps) // 40 :: 1 + len(self._steps) // PLOTTED_POINTS]
+        first = int(len(self._steps) * UNPLOTTED_SHARE)
+        stride = 1 + len(self._steps) // PLOTTED_POINTS
+        steps = self._steps[first::stride]
         accuracy = [(c.seconds, 100 * c.valid_accuracy) for c in self._checks if c.valid_accuracy]
         curves = {"yellow": accuracy}
         self.border_title = "training · [ansi_yellow]validation accuracy[/]"

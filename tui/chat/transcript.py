@@ -10,6 +10,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 SCROLLBACK_LINES = 5000
+NARROWEST = 10
 
 
 @dataclass(eq=False)
@@ -32,6 +33,10 @@ class Transcript(ScrollView, can_focus=False):
     @property
     def text(self) -> str:
         return "\n".join(line.text.rstrip() for line in self._lines)
+
+    @property
+    def text_width(self) -> int:
+        return max(NARROWEST, self._width)
 
     def add(self, content: RenderableType) -> Block:
         block = Block(content, self._lay_out(content))
@@ -71,7 +76,7 @@ class Transcript(ScrollView, can_focus=False):
 
     def _lay_out(self, content: RenderableType) -> list[Strip]:
         console = self.app.console
-        options = console.options.update(width=max(10, self._width), highlight=False, markup=False)
+        options = console.options.update(width=self.text_width, highlight=False, markup=False)
         return Strip.from_lines(console.render_lines(content, options, style=Style(), pad=False))
 
     def _gather(self) -> None:

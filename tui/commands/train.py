@@ -1,10 +1,6 @@
 """train and presets."""
 
-import os
-import signal
-import threading
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -15,9 +11,8 @@ from ...engine.training import settings as training_settings
 from ...engine.training.api import training
 from ...plugins import Event, Rows
 from ..session import Session
+from ..stopping import stop_when_chat_asks
 from .arguments import Force, NewName
-
-STOP_WITH_STDIN = "RNNCHAT_STOP_WITH_STDIN"
 
 
 def train(
@@ -35,24 +30,10 @@ def train(
     session: Session,
 ) -> Iterator[Event]:
     """Train a model on your text. Whatever you leave out is picked for you."""
-    if os.environ.get(STOP_WITH_STDIN):
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        threading.Thread(target=_stop_with_stdin, args=[session.stop], daemon=True).start()
+    stop_when_chat_asks()
     job = training(corpus or [], settings, reading, name, device, force, resume, session.stop)
     if trained := (yield from job):
         yield trained
-
-
-def _stop_with_stdin(stop: threading.Event) -> None:
-    """The chat closes this pipe to stop a run. It works on Windows, and if the chat is killed."""
-    # Polled, because on Windows a thread blocked on stdin holds up the loading of DLLs.
-    if hasattr(os, "set_blocking"):
-        os.set_blocking(0, False)
-    while not stop.wait(0.05):
-        with suppress(BlockingIOError):
-            if not os.read(0, 1):
-                signal.raise_signal(signal.SIGINT)
-                return
 
 
 def presets() -> Iterator[Event]:
