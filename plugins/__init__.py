@@ -6,7 +6,7 @@ from .errors import UserError
 from .events import Event, Notice, Progress, Result, Rows, Text
 from .hookspecs import hookimpl
 from .sampler import Ids, Logits, Sampler, softmax
-from .source import Document, Input, Reading, ReadOptions, Skipped, Source
+from .source import Document, Input, ReadAs, Reading, ReadOptions, Skipped, Source, Turn
 from .tokenizer import Decoder, Tokenizer
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Model",
     "Notice",
     "Progress",
+    "ReadAs",
     "ReadOptions",
     "Reading",
     "Result",
@@ -29,6 +30,7 @@ __all__ = [
     "Source",
     "Text",
     "Tokenizer",
+    "Turn",
     "UserError",
     "check_sampler",
     "check_source",

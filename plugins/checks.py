@@ -7,9 +7,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from .dialogue import transcribe
 from .events import Event
 from .sampler import Sampler
-from .source import Document, Input, Reading, ReadOptions, Skipped, Source
+from .source import Document, Input, Reading, ReadOptions, Skipped, Source, Turn
 from .tokenizer import Tokenizer
 
 TEXTS = (
@@ -64,7 +65,10 @@ def check_sampler(create: Callable[[], Sampler], steps: int = 50) -> None:
 
 
 def check_source(source: Source, sample: str | Path) -> list[Document]:
-    """Reads `sample`, and returns its documents for the test's own assertions."""
+    """Reads `sample`, and returns its documents for the test's own assertions.
+
+    Turns come back as the documents of `Name: text` lines that they make.
+    """
     with TemporaryDirectory() as folder:
 
         def item(location: str | Path) -> Input:
@@ -76,8 +80,9 @@ def check_source(source: Source, sample: str | Path) -> list[Document]:
             assert not source.claims(item(Path(folder, other))), f"it claims anything: {other}"
         found = list(source.read(item(sample)))
         assert found == list(source.read(item(sample))), "a second reading must give the same"
-    assert all(isinstance(one, Document | Skipped | Event) for one in found), "yield Documents"
-    documents = [one for one in found if isinstance(one, Document)]
+    for one in found:
+        assert isinstance(one, Document | Turn | Skipped | Event), "yield Documents or Turns"
+    documents = [one for one in transcribe(found) if isinstance(one, Document)]
     assert documents, "it read no document"
     assert not documents[0].continues, "the first piece has nothing to continue"
     for document in documents:

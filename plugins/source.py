@@ -10,14 +10,13 @@ from typing import ClassVar, Literal, TextIO
 
 from pydantic import Field
 
+from .encoding import detect_encoding
 from .errors import UserError
 from .events import Event
 from .options import Options
 
 HEAD_CHARACTERS = 65_536
-ENCODING_SAMPLE_BYTES = 32 << 20
-# A log with colour codes is still text.
-TERMINAL_CODES_AS_SPACES = bytes.maketrans(b"\a\b\x1b", b"   ")
+PIECE_CHARACTERS = 1 << 20
 
 
 @dataclass(slots=True)
@@ -32,6 +31,16 @@ class Document:
     """Who speaks in this piece, if it is a dialogue: its text is then lines of `Name: text`."""
 
 
+@dataclass(slots=True)
+class Turn:
+    """One message. The turns of a conversation, oldest first, become one document."""
+
+    speaker: str
+    text: str
+    opens: bool = False
+    """True for the first turn of another conversation in the same file."""
+
+
 @dataclass(frozen=True)
 class Skipped:
     """Something that a source left out. The engine counts and reports it."""
@@ -40,7 +49,16 @@ class Skipped:
     example: str | None = None
 
 
-Reading = Iterator[Document | Skipped | Event]
+@dataclass(frozen=True)
+class ReadAs(Event):
+    """How a source took its input. It ends the sentence "Read FILE as ..."."""
+
+    description: str
+    private: bool = False
+    """True if the documents after it are people's messages, to be masked as turns are."""
+
+
+Reading = Iterator[Document | Turn | Skipped | Event]
 
 
 class ReadOptions(Options):
@@ -64,19 +82,6 @@ class ReadOptions(Options):
     )
 
 
-def encoding_of(data: bytes) -> str | None:
-    """None for bytes that are not text."""
-    import chardet
-
-    data = data.translate(TERMINAL_CODES_AS_SPACES)
-    return chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
-
-
-def detect_encoding(path: Path) -> str | None:
-    with path.open("rb") as file:
-        return encoding_of(file.read(min(path.stat().st_size, ENCODING_SAMPLE_BYTES)))
-
-
 @dataclass(frozen=True)
 class Input:
     """One thing to read: a corpus argument, or a file that a source found inside one."""
@@ -93,6 +98,12 @@ class Input:
     dispatch: Callable[["Input"], Reading]
     depth: int = 0
     """How many folders, archives or downloads this lies inside."""
+    wants_rows: bool = False
+    """True for a classifier, to which a table is never a dialogue."""
+    wants_labels: bool = False
+    """True where a corpus without labels would be of no use."""
+    is_one_of_many: bool = False
+    """True for a file of a folder or a pattern."""
 
     @cached_property
     def path(self) -> Path:

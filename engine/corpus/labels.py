@@ -1,40 +1,12 @@
-"""One spelling for each label."""
+"""The labels of a corpus, as a classifier needs them."""
 
 from collections.abc import Iterable, Iterator
 
 from ...plugins import Document, Event, Notice, UserError
-from ...plugins.cleaning import clean
+from ...plugins.cleaning import label_key
+from .reader import Reader
 
-
-def label_key(label: str) -> str:
-    """Labels that differ only in case or padding are the same label."""
-    return clean(label).strip().casefold()
-
-
-class Labels:
-    """Applies `--label-map`, and keeps the first spelling met of each label."""
-
-    def __init__(self, label_map: str | None) -> None:
-        self._map: dict[str, str] = {}
-        self._spellings: dict[str, str] = {}
-        self._seen: dict[str, str | None] = {}
-        for pair in filter(str.strip, (label_map or "").split(",")):
-            old, equals, new = pair.partition("=")
-            if not equals:
-                raise UserError(
-                    f"Cannot read --label-map at '{pair}'. Write it as 0=negative,1=positive."
-                )
-            self._map[label_key(old)] = new.strip()
-
-    def drops(self, label: str) -> bool:
-        return bool(self._map) and self._map.get(label_key(label)) == ""
-
-    def spell(self, label: str) -> str | None:
-        """None for a blank label."""
-        if label not in self._seen:
-            mapped = clean(self._map.get(label_key(label), label)).strip()
-            self._seen[label] = self._spellings.setdefault(label_key(mapped), mapped) or None
-        return self._seen[label]
+__all__ = ["label_key", "labelled", "match_labels"]
 
 
 def match_labels(found: Iterable[str], known: list[str]) -> dict[str, int]:
@@ -51,17 +23,21 @@ def match_labels(found: Iterable[str], known: list[str]) -> dict[str, int]:
 
 def labelled(found: Iterable[Document | Event]) -> Iterator[Document | Event]:
     """Leaves out the documents that have no label, and says so."""
+    if isinstance(found, Reader):
+        found.wants_labels = True
     kept = left_out = 0
     for piece in found:
-        if isinstance(piece, Document) and piece.label is None:
-            left_out += not piece.continues
-        else:
-            kept += isinstance(piece, Document)
+        if not isinstance(piece, Document):
             yield piece
+        elif piece.label is not None:
+            kept += 1
+            yield piece
+        elif not piece.continues:
+            left_out += 1
     if not kept:
         raise UserError(
             "The corpus has no labels. Give a table with a label column (--label-column names it), "
-            "or one folder for each label."
+            "or one folder or file for each label."
         )
     if left_out:
         yield Notice(f"Skipped {left_out:,} with no label.")

@@ -14,6 +14,7 @@ from .reader import Reader
 FIRST_DOCUMENTS = 3
 CLOUD_WORDS = 80
 COUNTED_CHARACTERS = 5_000_000
+PROGRESS_STEP = 1_000_000
 STOP_WORDS = frozenset(
     re.findall(
         r"\S+",
@@ -36,6 +37,8 @@ class Overview(Event):
     labels: dict[str, int]
     skipped: int
     skipped_by_reason: dict[str, int]
+    masked: dict[str, int]
+    """How many phone numbers, e-mail addresses and card numbers were masked in chats."""
     lengths: dict[str, int]
     """Of documents, in characters: shortest, median and longest."""
     first: list[str]
@@ -64,10 +67,10 @@ def survey(reader: Reader) -> Job[Overview]:
         if characters < COUNTED_CHARACTERS:
             counts.update(re.findall(WORD, piece.text.lower().replace("’", "'")))
         words += len(piece.text.split())
-        if (characters + len(piece.text)) >> 20 > characters >> 20:
+        if (characters + len(piece.text)) // PROGRESS_STEP > characters // PROGRESS_STEP:
             yield Progress(f"Reading: {characters:,} characters")
         characters += len(piece.text)
-    telling = {w: n for w, n in counts.items() if w not in STOP_WORDS and len(w) > w.isascii()}
+    telling = {word: count for word, count in counts.items() if _is_telling(word)}
     return Overview(
         documents=len(lengths),
         characters=characters,
@@ -75,6 +78,7 @@ def survey(reader: Reader) -> Job[Overview]:
         labels=dict(labels.most_common()),
         skipped=reader.skipped.total(),
         skipped_by_reason=dict(reader.skipped),
+        masked=dict(reader.masker.counts),
         lengths={
             "shortest": min(lengths),
             "median": int(np.median(lengths)),
@@ -83,3 +87,9 @@ def survey(reader: Reader) -> Job[Overview]:
         first=first,
         common_words=dict(Counter(telling or counts).most_common(CLOUD_WORDS)),
     )
+
+
+def _is_telling(word: str) -> bool:
+    """One Hangul syllable or Chinese character can be a word; one Latin letter says nothing."""
+    is_one_letter = len(word) == 1 and word.isascii()
+    return not is_one_letter and word not in STOP_WORDS

@@ -12,6 +12,7 @@ from ...plugins import (
     Event,
     Input,
     Notice,
+    ReadAs,
     Reading,
     ReadOptions,
     Skipped,
@@ -19,12 +20,15 @@ from ...plugins import (
     UserError,
 )
 from ...plugins.cleaning import breaks_to_newlines, clean
+from ...plugins.dialogue import transcribe
 from ...plugins.events import Job
 from ...plugins.options import parse_spec
 from ...plugins.registry import BUILT_IN, registry
 from ..system.files import cache_folder
 from ..system.limits import DOCUMENT_CHARACTERS
-from .labels import Labels
+from .account import Account, FileRead
+from .privacy import Masker
+from .spelling import Labels
 
 Corpus = str | PathLike[str] | Sequence[str | PathLike[str]]
 DEEPEST_NESTING = 8
@@ -46,24 +50,42 @@ class Reader:
         self.options = options or ReadOptions()
         self.split: Literal["train", "test"] = split
         self.keep_blank = keep_blank
+        self.wants_labels = False
+        """Set by `labelled`. Sources then read a table of questions and answers as a table."""
         self.labels = Labels(self.options.label_map)
         self.skipped: Counter[str] = Counter()
+        self.masker = Masker()
+        self._account = Account()
         self._examples: dict[str, str] = {}
         self._failed_sources: set[str] = set()
 
     def __iter__(self) -> Iterator[Document | Event]:
-        for location in self.locations:
-            item = Input(
-                expand_home(location),
-                without_secrets(location),
-                self.options,
-                self.split,
-                cache_folder() / "downloads",
-                self._dispatch,
-            )
+        items = list(map(self._input, self.locations))
+        for item in items:
             yield from self._documents(item)
+        # Only what a model learns from is explained. Texts to classify or score are the user's own.
+        if self.split == "train" and items:
+            others = f" and {len(items) - 1:,} more" if len(items) > 1 else ""
+            yield self._account.summary(items[0].name + others)
+            if self.options.source is None:
+                yield from self._account.warnings()
         if self.skipped:
             yield Notice(f"Skipped {self._describe_skipped()}.")
+        if self.masker.counts:
+            counts = ", ".join(f"{kind} ×{count:,}" for kind, count in self.masker.counts.items())
+            yield Notice(f"Masked: {counts}. --keep-private keeps them.")
+
+    def _input(self, location: str) -> Input:
+        return Input(
+            expand_home(location),
+            without_secrets(location),
+            self.options,
+            self.split,
+            cache_folder() / "downloads",
+            self._dispatch,
+            wants_rows=self.wants_labels or self.keep_blank,
+            wants_labels=self.wants_labels,
+        )
 
     def _documents(self, item: Input) -> Iterator[Document | Event]:
         any_text = started = False
@@ -71,15 +93,12 @@ class Reader:
             if not isinstance(found, Document):
                 if isinstance(found, Skipped):
                     self._skip(found)
-                else:
+                elif isinstance(found, ReadAs):
+                    self._account.add_way(found)
+                elif isinstance(found, Event):
                     yield found
                 continue
             text, label = found.text, found.label
-            if len(text) > DOCUMENT_CHARACTERS:
-                raise UserError(
-                    f"{item.name} has a row or line of over {DOCUMENT_CHARACTERS:,} characters. "
-                    "Split it, or read it as plain text with --documents file."
-                )
             if label is not None:
                 text = breaks_to_newlines(text)
                 if self.labels.drops(label) and not self.keep_blank:
@@ -90,7 +109,9 @@ class Reader:
             started = continues or self.keep_blank or bool(text and not text.isspace())
             if started:
                 any_text = True
-                yield Document(clean(text), label, continues, found.speakers)
+                piece = Document(clean(text), label, continues, found.speakers)
+                self._account.add(piece)
+                yield piece
             else:
                 self._skip(Skipped("blank"))
         if not any_text:
@@ -104,11 +125,35 @@ class Reader:
             raise UserError(f"{item.name} is nested too deeply. Unpack it first.")
         try:
             source = yield from self._choose(item)
-            yield from source.read(item)
+            reading = source.read(item)
+            # What a built-in container hands on has been through `_checked` already.
+            is_relay = source.container and type(source).__module__.startswith("rnnchat.")
+            yield from reading if is_relay else self._checked(item, reading, source.name)
+        except RecursionError:
+            raise UserError(f"{item.name} is nested too deeply to read. Flatten it.") from None
         except UnicodeError:
             raise UserError(
                 f"{item.name} is not {item.encoding} throughout. Name its encoding with --encoding."
             ) from None
+
+    def _checked(self, item: Input, reading: Reading, source: str) -> Reading:
+        """One file's documents: turns joined, messages masked, and none over the limit."""
+        masks = not (self.options.keep_private or self.keep_blank)
+        way = ReadAs(source)
+        for found in transcribe(reading, self.masker.rename if masks else str):
+            if isinstance(found, Document):
+                if len(found.text) > DOCUMENT_CHARACTERS:
+                    raise UserError(
+                        f"{item.name} has a row or line of over {DOCUMENT_CHARACTERS:,} "
+                        "characters. Split it, or read it as plain text with --documents file."
+                    )
+                if masks and (found.speakers or way.private):
+                    found.text = self.masker.mask(found.text)
+            elif isinstance(found, ReadAs):
+                way = found
+                continue
+            yield found
+        yield FileRead(way.description)
 
     def _choose(self, item: Input) -> Job[Source]:
         named = self.options.source

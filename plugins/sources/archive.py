@@ -1,11 +1,13 @@
 import importlib
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, TYPE_CHECKING
 
+from ..encoding import encoding_of
 from ..errors import UserError
-from ..source import Input, Reading, Skipped, Source, encoding_of
+from ..source import Input, Reading, Skipped, Source
 
 if TYPE_CHECKING:
     from zipfile import ZipInfo
@@ -16,6 +18,8 @@ LARGEST_EXPANSION = 20 << 30
 # Text shrinks to a third or a tenth. Only a file made to fill a disk shrinks to a thousandth.
 ALWAYS_ALLOWED, MOST_TIMES = 256 << 20, 200
 MOST_MEMBERS = 1_000_000
+# From PKWARE's APPNOTE.TXT, 4.4.4 and 4.6.9.
+UTF8_NAME_FLAG, UNICODE_PATH_FIELD = 0x800, 0x7075
 
 
 class Archive(Source):
@@ -118,7 +122,16 @@ def _extract(item: Input, content: IO[bytes], path: Path, room: int) -> int:
 
 def _zip_name(entry: "ZipInfo") -> str:
     """Windows writes names in the local code page, and Korean folder names are labels."""
-    if entry.flag_bits & 0x800 or entry.filename.isascii():
+    if entry.flag_bits & UTF8_NAME_FLAG:
+        return entry.filename
+    # Python applies this field only from 3.12, so it is looked for here.
+    extra = entry.extra
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        if kind == UNICODE_PATH_FIELD and size > 5:
+            return extra[4 : 4 + size][5:].decode("utf-8", "replace")  # After version and CRC.
+        extra = extra[4 + size :]
+    if entry.filename.isascii():
         return entry.filename
     raw = entry.filename.encode("cp437")
     return raw.decode(encoding_of(raw) or "cp437", "replace")

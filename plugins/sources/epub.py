@@ -5,7 +5,8 @@ from urllib.parse import unquote
 from ..errors import UserError
 from ..source import Input, Reading, Source
 from .archive import check_zip
-from .html import as_documents, paragraphs
+from .html import as_documents
+from .markup import paragraphs
 
 
 class Epub(Source):
@@ -34,12 +35,12 @@ class Epub(Source):
                         posixpath.dirname(index), unquote(files[chapter.get("idref")])
                     )
                     html = book.read(posixpath.normpath(name)).decode("utf-8-sig")
-                    texts += paragraphs(_open_empty_tags(html), item.options.selector)
+                    texts += paragraphs(item, _open_empty_tags(html))
         except (BadZipFile, LookupError, ElementTree.ParseError, UnicodeError):
             raise UserError(f"{item.name} is damaged, locked or not an EPUB.") from None
-        yield from as_documents(item, texts)
+        yield from as_documents(item, texts, "an e-book")
 
 
 def _open_empty_tags(xhtml: str) -> str:
-    """To an HTML parser, `<title/>` would swallow the chapter."""
-    return re.sub(r"<(title|script|style)\b[^<>]*/>", "", xhtml)
+    """To an HTML parser, `<title/>` would swallow the chapter, and `<div/>` hold all the rest."""
+    return re.sub(r"<(title|script|style|div)\b[^<>]*/>", "", xhtml)

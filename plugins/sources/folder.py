@@ -1,11 +1,14 @@
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import UserError
+from ..events import Progress
 from ..source import Document, Input, Reading, Skipped, Source
 
 SYSTEM_NAMES = {"__macosx", "__pycache__", "desktop.ini", "thumbs.db"}
+HELD_CHARACTERS, DOCUMENT_OVERHEAD = 32 << 20, 100
 
 
 class Folder(Source):
@@ -36,10 +39,36 @@ def read_member(item: Input, path: Path, name: str) -> Reading:
     elif not path.is_file():
         yield Skipped("not a file", name)
     else:
-        try:
-            yield from item.read(path, name)
-        except (UserError, OSError) as error:
-            yield Skipped("unreadable", str(error))
+        yield from _all_or_nothing(replace(item, is_one_of_many=True).read(path, name), name)
+
+
+def _all_or_nothing(reading: Reading, name: str) -> Reading:
+    """A file that breaks gives nothing, unless it was too large to hold back."""
+    held = []
+    size = documents = 0
+    try:
+        for found in reading:
+            if isinstance(found, Document):
+                size += len(found.text) + DOCUMENT_OVERHEAD
+                if not found.continues:
+                    documents += 1
+            if isinstance(found, Progress):
+                yield found
+                continue
+            held.append(found)
+            if size > HELD_CHARACTERS:
+                yield from held
+                held.clear()
+    except (KeyboardInterrupt, GeneratorExit):
+        raise
+    except BaseException as error:  # A panic in a Rust library is no `Exception`.
+        cause = str(error) if isinstance(error, UserError) else f"{name} raised {error!r}"
+        if size > HELD_CHARACTERS:
+            yield Skipped("read only in part", f"{documents:,} documents are kept. {cause}")
+        else:
+            yield Skipped("unreadable", cause)
+    else:
+        yield from held
 
 
 def _walk(root: Path) -> Iterator[Path]:

@@ -4,9 +4,8 @@ from itertools import groupby, takewhile
 from statistics import median
 from typing import TextIO
 
-from ..source import Document, Input, Reading, Source
+from ..source import PIECE_CHARACTERS, Document, Input, Reading, Source
 
-PIECE_CHARACTERS = 1 << 20
 GUTENBERG_START = re.compile(r"^\W*START OF TH(?:E|IS) PROJECT GUTENBERG.*\n", re.I | re.M)
 GUTENBERG_END = re.compile(r"\W*END OF (?:TH(?:E|IS) )?PROJECT GUTENBERG", re.I)
 

@@ -51,7 +51,7 @@ def test_gutenberg_header_and_licence_go():
 
 def test_html():
     write("a.html", "<h1>Title</h1><script>x</script><p>One &amp;\n <b>two</b><p> <p>a<br>b")
-    assert texts("a.html") == ["One & two", "a\nb"]
+    assert texts("a.html") == ["Title", "One & two", "a\nb"]
     assert texts("a.html", selector="h1") == ["Title"]
 
 

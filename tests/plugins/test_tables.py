@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from zipfile import ZipFile
 
-import duckdb
+import carquet
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -63,7 +63,7 @@ def test_other_formats():
     write("a.jsonl", objects)
     write("a.json", json.dumps({"data": objects}, indent=1))
     write("a.txt", "".join(f"__label__{label} {text}\n" for text, label in ROWS))
-    duckdb.execute("copy (from 'a.jsonl') to 'a.parquet'")
+    carquet.write_table({key: [row[key] for row in objects] for key in objects[0]}, "a.parquet")
     for name in ("a.jsonl", "a.json", "a.txt", "a.parquet"):
         assert read(name) == ROWS
 

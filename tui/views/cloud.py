@@ -17,6 +17,11 @@ STYLES = ("bold reverse cyan", "bold magenta", "bold cyan", "yellow", "green", "
 COLORS = ("#0b7285", "#a61e4d", "#1864ab", "#d9480f", "#2b8a3e", "#5f3dc4")
 FONTS = "'D2Coding', 'DejaVu Sans Mono', Consolas, Menlo, 'Noto Sans CJK KR', monospace"
 ROWS = 11
+SPIRAL_STEPS, RADIANS_A_STEP = 700, 0.37
+SPIRAL_REACH = 7 / 12
+"""As a share of the picture: a little past its edges, to fill the corners."""
+GOLDEN_ANGLE = 2.4
+"""Each word sets out in a direction far from those of the words before it."""
 
 
 def place(
@@ -26,17 +31,22 @@ def place(
     taken: list[Box] = []
     for number, word in enumerate(words):
         w, h = size_of(word)
-        for step in range(700):
-            angle, radius = step * 0.37 + number * 2.4, step / 1200
+        for step in range(SPIRAL_STEPS):
+            angle = step * RADIANS_A_STEP + number * GOLDEN_ANGLE
+            radius = step / SPIRAL_STEPS * SPIRAL_REACH
             x = round(width * (0.5 + radius * math.cos(angle)) - w / 2)
             y = round(height * (0.5 + radius * math.sin(angle)) - h / 2)
             inside = x >= 0 and y >= 0 and x + w <= width and y + h <= height
-            if inside and not any(
-                x < a + c and a < x + w and y < b + d and b < y + h for a, b, c, d in taken
-            ):
+            if inside and not any(_overlap((x, y, w, h), box) for box in taken):
                 taken.append((x, y, w, h))
                 yield word, taken[-1]
                 break
+
+
+def _overlap(one: Box, other: Box) -> bool:
+    x, y, width, height = one
+    left, top, other_width, other_height = other
+    return left - width < x < left + other_width and top - height < y < top + other_height
 
 
 class TerminalCloud:

@@ -13,11 +13,13 @@ LABELS_SHOWN = 12
 @view.register
 def _(event: Overview) -> RenderableType:
     labels = [f"{label} {count:,}" for label, count in list(event.labels.items())[:LABELS_SHOWN]]
+    if len(event.labels) > LABELS_SHOWN:
+        labels.append("...")
     about = [
         ("documents", event.documents),
         ("characters", event.characters),
         ("words", event.words),
-        ("labels", ", ".join(labels + ["..."] * (len(event.labels) > LABELS_SHOWN))),
+        ("labels", ", ".join(labels)),
         ("lengths", ", ".join(f"{name} {size:,}" for name, size in event.lengths.items())),
         ("skipped", event.skipped or None),
         *((f"document {n}", one_line(text[:120])) for n, text in enumerate(event.first, 1)),

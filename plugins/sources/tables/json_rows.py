@@ -1,13 +1,11 @@
 import json
 from collections.abc import Iterator
-from itertools import chain, islice
 from typing import Any
 
 from ...errors import UserError
 from ...events import Notice
 from ...source import Input, Reading, Source
-from .layout import Row
-from .rows import SAMPLE_ROWS, cells, read_rows
+from .records import read_records
 
 LARGEST_WHOLE_FILE = 1 << 30
 
@@ -27,10 +25,7 @@ class Json(Source):
     def read(self, item: Input) -> Reading:
         broken: list[int] = []
         records = _lines(item, broken) if _is_line_by_line(item) else iter(_whole(item))
-        sample = list(islice(records, SAMPLE_ROWS))
-        header = list(dict.fromkeys(key for record in sample for key in _flat(record)))
-        rows: Iterator[Row] = (cells(map(_flat(r).get, header)) for r in chain(sample, records))
-        yield from read_rows(item, chain([header], rows), has_header=True)
+        yield from read_records(item, records)
         if broken:
             yield Notice(
                 f"Lines of {item.name} that are not JSON count as blank: {len(broken):,}, "
@@ -86,15 +81,3 @@ def _collections(record: dict[str, Any]) -> list[list[Any]]:
     """The lists of rows, or the columns, that an object holds."""
     values = [list(v.values()) if isinstance(v, dict) and "0" in v else v for v in record.values()]
     return [value for value in values if isinstance(value, list) and value]
-
-
-def _flat(record: Any) -> dict[str, Any]:
-    """Fields of nested objects count as columns too."""
-    if isinstance(record, list):
-        return {str(at + 1): value for at, value in enumerate(record)}
-    if not isinstance(record, dict):
-        return {"text": record}
-    nested = {
-        k: v for inner in record.values() if isinstance(inner, dict) for k, v in inner.items()
-    }
-    return nested | {key: value for key, value in record.items() if not isinstance(value, dict)}

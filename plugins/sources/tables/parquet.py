@@ -1,9 +1,11 @@
-import glob
-from itertools import chain
+from collections.abc import Iterator
+from typing import Any
 
 from ...errors import UserError
 from ...source import Input, Reading, Source
-from .rows import cells, read_rows
+from .records import read_records
+
+BATCH_ROWS = 2048
 
 
 class Parquet(Source):
@@ -16,15 +18,15 @@ class Parquet(Source):
         return item.suffix == ".parquet" or item.starts_with(b"PAR1\x15")
 
     def read(self, item: Input) -> Reading:
-        import duckdb
+        return read_records(item, _records(item))
 
-        offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-        try:
-            with duckdb.connect(config=dict(offline)) as database:
-                query = "select columns(*)::varchar from read_parquet(?, hive_partitioning = false)"
-                result = database.execute(query, [glob.escape(str(item.path.absolute()))])
-                header = [column[0] for column in result.description]
-                rows = chain.from_iterable(iter(lambda: result.fetchmany(2048), []))
-                yield from read_rows(item, map(cells, chain([header], rows)), has_header=True)
-        except duckdb.Error:
-            raise UserError(f"{item.name} is damaged, or not Parquet. Save it again.") from None
+
+def _records(item: Input) -> Iterator[dict[str, Any]]:
+    from carquet import CarquetError, ParquetFile
+
+    try:
+        with ParquetFile(item.path, memory_map=False, num_threads=1) as file:
+            for batch in file.iter_batches(BATCH_ROWS):
+                yield from batch.to_pylist()
+    except (CarquetError, UnicodeError):
+        raise UserError(f"{item.name} is damaged, or not Parquet. Save it again.") from None

@@ -1,0 +1,1 @@
+"""Sources of dialogue. Each yields turns, oldest first."""

@@ -1,0 +1,138 @@
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from ...errors import UserError
+from ...source import Document, Input, ReadAs, Reading, Skipped, Source, Turn
+from .placeholders import FILE_NAME, PLACEHOLDER, SYSTEM_LINE, is_announcement, message
+from .stamps import CLOCK, FORMS, HEADINGS, Form
+
+LINES_JUDGED = 400
+# A log has a message on this share of its lines, or else opens with a stamp and has a few.
+USUAL_SHARE, OPENING_LINES, FEW_MESSAGES = 0.3, 6, 5
+LOG_LEVEL = re.compile(r"\b(?:DEBUG|INFO|WARN|WARNING|ERROR|TRACE|FATAL|CRITICAL)\b")
+EDITED = re.compile(r" [\u200e\u200f]?<[^\W\d][^<>=\n]{0,20} [^<>=\n]{2,30}>$")
+
+
+@dataclass
+class ChatLog(Source):
+    """Chats as text, from WhatsApp, KakaoTalk, Discord or IRC. Times and system lines go."""
+
+    name = "chatlog"
+    speaker: str | None = None
+    """Keep only this person's messages, one document each."""
+
+    @classmethod
+    def claims(cls, item: Input) -> bool:
+        if item.suffix in (".csv", ".tsv") or not re.search(CLOCK, item.head[:4000]):
+            return False
+        lines = _first_lines(item)
+        form, names = _best_form(lines)
+        if len(names) < 2 or sum(1 for name in names if LOG_LEVEL.search(name)) > len(names) / 2:
+            return False
+        opens = any(re.match(form.stamped, line) for line in lines[:OPENING_LINES])
+        if form is HEADINGS:
+            # A diary has such headings too, but its titles do not come back.
+            names_return = len(set(names)) <= len(names) / 2 or lines[0].startswith("=====")
+            return opens and names_return and len(names) <= 0.6 * len(lines)
+        return len(names) >= USUAL_SHARE * len(lines) or (opens and len(names) >= FEW_MESSAGES)
+
+    def read(self, item: Input) -> Reading:
+        form, names = _best_form(_first_lines(item))
+        if not names:
+            raise UserError(
+                f"No line of {item.name} starts with a time and a speaker. "
+                "--source text reads it as it is."
+            )
+        yield ReadAs(f"a chat ({form.app} lines)", private=True)
+        with item.open() as file:
+            turns = _turns(file, form)
+            yield from turns if self.speaker is None else _said_by(self.speaker, turns, item)
+
+
+class KakaoTalk(ChatLog):
+    """KakaoTalk's text exports. It is `chatlog` under another name."""
+
+    name = "kakaotalk"
+
+    @classmethod
+    def claims(cls, item: Input) -> bool:
+        return False
+
+
+def _first_lines(item: Input) -> list[str]:
+    return list(filter(None, map(str.rstrip, item.head.split("\n"))))[:LINES_JUDGED]
+
+
+def _best_form(lines: list[str]) -> tuple[Form, list[str]]:
+    """The form that finds the most messages, and their speakers.
+
+    A file is read in one form only, so a stamp that someone pasted starts no message.
+    """
+    timed = [line for line in lines if re.search(CLOCK, line[:120])]
+
+    def names(form: Form) -> list[str]:
+        return [found["name"] for line in timed if (found := re.match(form.spoken, line))]
+
+    return max(((form, names(form)) for form in FORMS), key=lambda pair: len(pair[1]))
+
+
+def _turns(lines: Iterable[str], form: Form) -> Iterator[Turn | Skipped]:
+    """A line without a stamp goes on with the entry above it."""
+    spoken, stamped = re.compile(form.spoken).match, re.compile(form.stamped).match
+    first: re.Match[str] | None = None
+    further: list[str] = []
+    for line in filter(None, map(str.rstrip, lines)):
+        found = spoken(line)
+        if not found and not stamped(line) and not is_announcement(line):
+            further.append(line)
+            continue
+        if first:
+            yield _turn(first, further, form)
+        elif further and form is not HEADINGS:
+            yield SYSTEM_LINE
+        if not found:
+            yield SYSTEM_LINE
+        first, further = found, []
+    if first:
+        yield _turn(first, further, form)
+
+
+def _turn(first: re.Match[str], further: list[str], form: Form) -> Turn | Skipped:
+    text = "\n".join([first["text"], *further]) if further else first["text"]
+    if text.endswith(">") and form.app != "KakaoTalk":
+        text = EDITED.sub("", text)
+    if first.string.lstrip("\u200e\u200f\ufeff").startswith("[") and not text.isascii():
+        return _from_iphone(first, text)
+    return message(first["name"], text)
+
+
+def _from_iphone(first: re.Match[str], text: str) -> Turn | Skipped:
+    """WhatsApp on iOS puts a direction mark before its own words, in every language.
+
+    One before the stamp as well means an attachment, which may follow a caption.
+    """
+    stamp = first.string.partition("]")[0]
+    mark = "\u200f" if "\u200f" in stamp[1:] else "\u200e"
+    if text.startswith(mark) and not text.endswith(("?", "!")):
+        return PLACEHOLDER if stamp.startswith(mark) else SYSTEM_LINE
+    caption, found, _ = text.partition(f" {mark}")
+    if found and re.fullmatch(rf"{FILE_NAME}(?: •.*)?", caption):
+        return PLACEHOLDER
+    return message(first["name"], caption if stamp.startswith(mark) else text)
+
+
+def _said_by(speaker: str, turns: Iterable[Turn | Skipped], item: Input) -> Reading:
+    speakers = set()
+    for turn in turns:
+        if isinstance(turn, Skipped):
+            yield turn
+            continue
+        speakers.add(turn.speaker)
+        is_wanted = turn.speaker == speaker
+        yield Document(turn.text.strip()) if is_wanted else Skipped("by another speaker")
+    if speaker not in speakers:
+        raise UserError(
+            f"{speaker} says nothing in {item.name}. "
+            f"Its speakers are: {', '.join(sorted(speakers)[:30])}."
+        )

@@ -1,0 +1,27 @@
+"""Objects with named fields, from JSON or Parquet, as rows."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from ...source import Input, Reading
+from .rows import SAMPLE_ROWS, cells, read_rows
+
+
+def read_records(item: Input, records: Iterator[Any]) -> Reading:
+    sample = list(islice(records, SAMPLE_ROWS))
+    header = list(dict.fromkeys(key for record in sample for key in _flat(record)))
+    rows = (cells(map(_flat(record).get, header)) for record in chain(sample, records))
+    yield from read_rows(item, chain([header], rows), has_header=True)
+
+
+def _flat(record: Any) -> dict[str, Any]:
+    """Fields of nested objects count as columns too."""
+    if isinstance(record, list):
+        return {str(at + 1): value for at, value in enumerate(record)}
+    if not isinstance(record, dict):
+        return {"text": record}
+    nested = {
+        k: v for inner in record.values() if isinstance(inner, dict) for k, v in inner.items()
+    }
+    return nested | {key: value for key, value in record.items() if not isinstance(value, dict)}
