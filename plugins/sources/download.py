@@ -2,15 +2,31 @@
 
 import hashlib
 import re
-import secrets
+import threading
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from ..errors import UserError
 from ..events import Job, Notice, Progress
+from ..storage import CacheEntry
 
 STALL_SECONDS = 30
 LARGEST_DOWNLOAD = 5 << 30
+
+
+class InUse(threading.local):
+    """The downloads that a thread may still be reading. No other thread or process evicts them."""
+
+    def __init__(self) -> None:
+        self.entries: dict[Path, CacheEntry] = {}
+
+
+_in_use = InUse()
+
+
+def release_downloads() -> None:
+    """A thread that tidies the cache is not reading from it."""
+    _in_use.entries.clear()
 
 
 def download(
@@ -18,24 +34,28 @@ def download(
 ) -> Job[Path]:
     """With a checksum or `lasting` it is fetched once; otherwise the copy serves when offline."""
     ending = re.sub(r"[^\w.-]", "_", unquote(urlsplit(url).path).rpartition("/")[2])[-60:]
-    path = folder / f"{(sha256 or hashlib.sha256(url.encode()).hexdigest())[:16]}-{ending}"
-    if path.exists() and (lasting or (sha256 and _digest(path) == sha256)):
-        path.touch()
-        return path
-    folder.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.{secrets.token_hex(4)}.partial")
+    key = (sha256 or hashlib.sha256(url.encode()).hexdigest())[:16]
+    entry = CacheEntry(folder / f"{key}-{ending}")
     try:
-        yield from _fetch(url, name, partial)
-        if sha256 and _digest(partial) != sha256:
-            raise UserError(f"The download of {name} has the wrong checksum. Try again later.")
-        partial.replace(path)
+        if not ((sha256 or lasting) and entry.is_intact()):
+            yield from _refresh(entry, url, name, sha256)
+    except BaseException:
+        entry.close()
+        raise
+    _in_use.entries[entry.path] = entry
+    return entry.path
+
+
+def _refresh(entry: CacheEntry, url: str, name: str, sha256: str | None) -> Job[None]:
+    try:
+        with entry.writing() as partial:
+            yield from _fetch(url, name, partial)
+            if sha256 and _digest(partial) != sha256:
+                raise UserError(f"The download of {name} has the wrong checksum. Try again later.")
     except Unreachable:
-        if sha256 or not path.exists():
+        if not entry.is_intact():
             raise
         yield Notice(f"{name} cannot be reached, so its last download is used.")
-    finally:
-        partial.unlink(missing_ok=True)
-    return path
 
 
 class Unreachable(UserError):
@@ -45,12 +65,14 @@ class Unreachable(UserError):
 def _fetch(url: str, name: str, path: Path) -> Job[None]:
     import requests
 
+    # Some sites, such as Wikipedia, refuse a client that does not say what it is.
+    headers = {"User-Agent": _user_agent()}
     too_large = UserError(
         f"{name} is over the limit of {LARGEST_DOWNLOAD >> 30} GB. Download it yourself."
     )
     try:
         with (
-            requests.get(url, stream=True, timeout=STALL_SECONDS) as response,
+            requests.get(url, headers=headers, stream=True, timeout=STALL_SECONDS) as response,
             path.open("wb") as file,
         ):
             if not response.ok:
@@ -77,6 +99,12 @@ def _fetch(url: str, name: str, path: Path) -> Job[None]:
         raise Unreachable(
             f"Cannot download {name}: {cause}. Check the network and try again."
         ) from None
+
+
+def _user_agent() -> str:
+    from importlib.metadata import version
+
+    return f"rnnchat/{version('rnnchat')} (fetches one text at its user's request)"
 
 
 def _digest(path: Path) -> str:

@@ -2,6 +2,7 @@ import hashlib
 import io
 import tarfile
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from material import story
 
 from rnnchat.engine import UserError, read_corpus
 from rnnchat.engine.corpus.reader import Reader
+from rnnchat.engine.system import cache
+from rnnchat.engine.system.jobs import finish
 from rnnchat.plugins import Document
 from rnnchat.plugins.sources import download, named
 
@@ -19,6 +22,7 @@ TEXT = story(100)
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
+        self.server.agent = self.headers["User-Agent"]
         if self.path == "/stall":
             self.server.closing.wait(5)
             return
@@ -114,3 +118,28 @@ def test_a_model_holds_no_credential_or_path(server, rnnchat, tmp_path):
     url = server.url.replace("//", "//me:hunter2@") + "/input.txt?key=hunter2"
     content = Path(rnnchat.json("train", url, "--epochs", 1)["path"]).read_bytes()
     assert b"hunter2" not in content and str(tmp_path).encode() not in content
+
+
+def test_a_download_says_what_asks_for_it(server):
+    list(read_corpus(server.url + "/input.txt"))
+    assert server.agent.startswith("rnnchat/")
+
+
+def test_a_download_outlives_clearing_until_it_has_been_read(server, home):
+    def clear_elsewhere(_=None):
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(cache.clear).result()
+
+    job = download.download(server.url + "/input.txt", "it", home / "cache" / "downloads")
+    path = finish(job, clear_elsewhere)
+    clear_elsewhere()
+    assert path.read_bytes() == TEXT.encode()
+    cache.clear()
+    assert not list(path.parent.iterdir())
+
+
+def test_a_damaged_download_is_fetched_again(server):
+    server.files["/11.txt"] = TEXT.encode()
+    list(read_corpus("gutenberg:11"))
+    cache.entries("downloads")[0].write_text("Something else entirely.")
+    assert split("gutenberg:11", "train") == [(TEXT, None)]
