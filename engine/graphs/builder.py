@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from onnx import helper, numpy_helper
 
-from ..models.precision import quantize
+from ..models.precision import INT8_FROM_COLUMNS, LARGEST_INT8, quantize
 
 OPSETS = {"": 17, "ai.onnx.ml": 2, "com.microsoft": 1}
 IR_VERSION = 8
 # One bit short of int8, because x86 processors without VNNI overflow on the full range.
-LARGEST_INT8 = 63
+LARGEST_COMPUTED = 63
 
 Shape = Sequence[int | str]
 
@@ -25,6 +25,7 @@ class Graph:
         """Whether to compute in int8 too. It is faster, but a result then depends on its batch."""
         self._nodes, self._constants, self._inputs, self._outputs = [], [], [], []
         self._stored: dict[int, tuple[np.ndarray, str, str]] = {}
+        self._matrices: dict[str, str] = {}
 
     def input(self, name: str, dtype: type, shape: Shape) -> str:
         self._inputs.append(helper.make_tensor_value_info(name, element_type(dtype), shape))
@@ -57,23 +58,28 @@ class Graph:
     def matrix(self, weights: np.ndarray) -> str:
         """A float32 matrix. The runtime undoes a smaller stored form once, as it loads."""
         values, scales = self.stored(weights)
-        if self.int8:
-            return self("Mul", self.cast(values, np.float32), self("Unsqueeze", scales, [-1]))
-        return values
+        if not scales:
+            return values
+        if values not in self._matrices:
+            whole = self.cast(values, np.float32)
+            self._matrices[values] = self("Mul", whole, self("Unsqueeze", scales, [-1]))
+        return self._matrices[values]
 
     def rows(self, table: np.ndarray, indices: str) -> str:
         """Rows of a large table that holds half-precision values, and stays small in memory."""
         if not self.int8:
             return self.cast(self("Gather", table.astype(np.float16), indices), np.float32)
-        scale = max(float(np.abs(table).max()), 1e-12) / 127
+        scale = max(float(np.abs(table).max()), 1e-12) / LARGEST_INT8
         found = self("Gather", np.round(table / scale).astype(np.int8), indices)
         return self("Mul", self.cast(found, np.float32), scale)
 
     def stored(self, weights: np.ndarray) -> tuple[str, str]:
         """The constant that holds `weights`, once however often it is used, and its row scales."""
         if id(weights) not in self._stored:
-            if self.int8:
-                values, scales = quantize(weights, LARGEST_INT8)
+            if self.dynamic or (self.int8 and weights.shape[-1] >= INT8_FROM_COLUMNS):
+                values, scales = quantize(
+                    weights, LARGEST_COMPUTED if self.dynamic else LARGEST_INT8
+                )
                 self._stored[id(weights)] = weights, self.constant(values), self.constant(scales)
             else:
                 self._stored[id(weights)] = weights, self.constant(weights), ""

@@ -8,10 +8,14 @@ import numpy as np
 
 from ...plugins import Event
 from ..runtimes.protocol import Backend
-from ..system.devices import ONNX_CURE, TORCH_CURE, cuda_problem, nvidia_cards
+from ..system import devices
+from ..system.devices import cuda_problem, nvidia_cards
 from ..system.files import cache_folder, data_folder
 
-PACKAGES = ("rnnchat", "torch", "onnxruntime-gpu", "onnxruntime", "onnx", "numpy", "textual")
+PACKAGES = (
+    *("rnnchat", "torch", "onnxruntime-gpu", "onnxruntime", "onnx", "numpy", "textual"),
+    *("nvidia-cudnn-cu12", "nvidia-cudnn-cu13"),
+)
 
 
 @dataclass(frozen=True)
@@ -30,9 +34,7 @@ class Diagnosis(Event):
 def diagnose() -> Diagnosis:
     versions = {"python": platform.python_version()}
     versions |= {n: d.version for n in PACKAGES for d in metadata.distributions(name=n)}
-    problems = []
-    if {"onnxruntime", "onnxruntime-gpu"} <= set(versions):
-        problems.append(f"Two ONNX Runtime builds are installed and spoil each other.\n{ONNX_CURE}")
+    problems = _clashes(versions)
     runtimes = [_try_onnx(problems), _try_torch(problems)]
     return Diagnosis(
         versions,
@@ -44,6 +46,22 @@ def diagnose() -> Diagnosis:
         str(cache_folder()),
         problems,
     )
+
+
+def _clashes(installed: dict[str, str]) -> list[str]:
+    """Packages that install the same files."""
+    problems = []
+    if "onnxruntime" in installed and "onnxruntime-gpu" in installed:
+        cure = devices.onnx_reinstall()
+        problems.append(f"Two ONNX Runtime builds are installed and spoil each other.\n{cure}")
+    if "nvidia-cudnn-cu13" in installed and devices.torch_needs_cudnn_for_cuda_12():
+        own = f"nvidia-cudnn-cu12=={installed.get('nvidia-cudnn-cu12', '9.*')}"
+        problems.append(
+            "nvidia-cudnn-cu13 may have overwritten the cuDNN of your CUDA 12 torch.\n"
+            "Run `pip uninstall -y nvidia-cudnn-cu13`, then "
+            f'`pip install --force-reinstall --no-deps "{own}"`.'
+        )
+    return problems
 
 
 def _try_onnx(problems: list[str]) -> Backend:
@@ -68,5 +86,5 @@ def _try_torch(problems: list[str]) -> Backend:
 
     cause = why_no_cuda()
     if cause and nvidia_cards():
-        problems.append(cuda_problem("torch", cause, TORCH_CURE))
+        problems.append(cuda_problem("torch", cause, devices.torch_cure()))
     return backend_of(torch.device("cpu" if cause else "cuda"))

@@ -15,6 +15,7 @@ from ..models.file import ModelFile
 from ..models.record import TASK_NAMES, Record, Task
 from ..system.devices import Device, nvidia_cards
 from ..system.jobs import finish
+from .requirements import check_tokenizer
 
 if TYPE_CHECKING:
     from ..runtimes.onnx_session import GraphRunner
@@ -64,6 +65,8 @@ def loading(
         raise UserError("ONNX Runtime has no MPS provider. Use --runtime torch or --device cpu.")
     record, session = yield from _session(path, placement.device, bulk)
     check_task(path, record, task)
+    if is_export(path):
+        check_tokenizer(record.tokenizer, path.name)
     return on_session(path, record, session)
 
 
@@ -90,28 +93,37 @@ def open_weights(model: str | Path, purpose: str) -> ModelFile:
     path = store.find(model)
     if is_export(path):
         raise UserError(f"{purpose} needs the .safetensors model, and {path.name} is an export.")
-    return ModelFile.open(path)
+    file = ModelFile.open(path)
+    check_tokenizer(file.record.tokenizer, path.name)
+    return file
 
 
 def _session(path: Path, device: Device, bulk: bool) -> Job[tuple[Record, "GraphRunner"]]:
     from ..runtimes.onnx_session import CudaUnavailable, GraphRunner, cached_graph, open_export
 
-    file = None if is_export(path) else ModelFile.open(path)
+    file = None if is_export(path) else open_weights(path, "Running a model")
 
     def start(cuda: bool) -> tuple[Record, GraphRunner]:
         if file:
-            return file.record, GraphRunner(
-                cached_graph(file), cuda, 1 if file.record.task == "classify" else None
-            )
+            threads = 1 if file.record.task == "classify" else None
+            return file.record, GraphRunner(cached_graph(file), cuda, threads)
         session = open_export(path, cuda)
         return Record.parse(session.metadata, path.name), session
 
     if device == "auto" and _gpu_pays(path, bulk) and nvidia_cards():
         try:
-            return start(cuda=True)
+            record, session = start(cuda=True)
+            if not session.left_on_cpu:
+                return record, session
         except CudaUnavailable as problem:
             yield Notice(f"Using the CPU. {problem}")
-    return start(cuda=device == "cuda")
+    record, session = start(cuda=device == "cuda")
+    if session.left_on_cpu:
+        yield Notice(
+            f"ONNX Runtime has no CUDA kernel for this model's {session.left_on_cpu[0]} layers, "
+            "so they run on the CPU. --device cpu is likely to be faster."
+        )
+    return record, session
 
 
 def _on_torch(path: Path, device: Device, task: Task | None, bulk: bool) -> Job[AnyModel]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 
@@ -25,30 +26,38 @@ class OnnxRuntime(Runtime):
         return logits, tuple(final)
 
     def stepper(self, state: State) -> Callable[[Ids], Logits]:
-        """The state stays on the device, passed back and forth between two bound buffers."""
+        """The state passes back and forth between two buffers, which stay on the device."""
         session, device = self._session.inner, self.backend.device
         wrap = ort.OrtValue.ortvalue_from_numpy
         batch = state[0].shape[1]
         inputs = np.zeros((1, batch), np.int64)
         outputs = np.zeros((1, batch, self._size), np.float32)
-        bound_inputs, bound_outputs = wrap(inputs, device), wrap(outputs)
-        buffers = [[wrap(part.copy(), device) for part in state] for _ in range(2)]
-        bindings = [session.io_binding() for _ in buffers]
-        for binding, old, new in zip(bindings, buffers, reversed(buffers), strict=True):
+        # On the CPU, a wrapped array shares its memory.
+        bound_inputs, bound_outputs = wrap(inputs), wrap(outputs)
+        first, second = ([wrap(part.copy(), device) for part in state] for _ in range(2))
+
+        def bind(binding: Any, before: list[Any], after: list[Any]) -> None:
             binding.bind_ortvalue_input("tokens", bound_inputs)
             binding.bind_ortvalue_output("logits", bound_outputs)
-            for name, before, after in zip(self._state_names, old, new, strict=True):
-                binding.bind_ortvalue_input(name, before)
-                binding.bind_ortvalue_output(f"{name}_out", after)
-        # The bindings point into these arrays without owning them, so `step` must keep them alive.
-        turns = cycle([(binding, buffers, bound_outputs) for binding in bindings])
-        run, logits, on_gpu = session.run_with_iobinding, outputs[0], device == "cuda"
+            for name, old, new in zip(self._state_names, before, after, strict=True):
+                binding.bind_ortvalue_input(name, old)
+                binding.bind_ortvalue_output(f"{name}_out", new)
+
+        turns = [(session.io_binding(), first, second), (session.io_binding(), second, first)]
+        for turn in turns:
+            bind(*turn)
+        upcoming, run, logits = cycle(turns), session.run_with_iobinding, outputs[0]
+        # An input whose node runs on another device is copied when it is bound, and never again
+        # (IOBinding::BindInput). A CUDA session leaves some nodes, such as int8 ones, on the CPU.
+        binds_every_step = device != "cpu"
 
         def step(tokens: Ids) -> Logits:
             inputs[0] = tokens
-            if on_gpu:
-                bound_inputs.update_inplace(inputs)
-            run(next(turns)[0])
+            turn = next(upcoming)
+            if binds_every_step:
+                bind(*turn)
+                turn[0].synchronize_inputs()
+            run(turn[0])
             return logits
 
         return step

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from ...plugins import UserError
+from ...plugins.storage import CacheEntry
 from ..models.file import ModelFile
 from ..models.record import damaged
 from ..system import cache
-from ..system.devices import ONNX_CURE, cuda_problem
-from ..system.files import cache_folder, write_atomically
+from ..system.devices import cuda_problem, onnx_cure
+from ..system.files import cache_folder
 from .protocol import Backend
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read at import.
@@ -22,7 +23,10 @@ import onnxruntime as ort
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 FATAL_ONLY = 4
-GRAPH_VERSION = 2
+RECORD_PLACEMENT = "session.record_ep_graph_assignment_info"
+RECURRENT_OPERATORS = ("LSTM", "GRU", "RNN")
+# Raise it whenever graphs are built differently, so that the cached ones are built again.
+GRAPH_VERSION = 3
 # A smaller model lives in one core's cache, where handing work to a second thread costs more.
 BYTES_PER_THREAD = 2 << 20
 
@@ -39,7 +43,12 @@ class GraphRunner:
         options.add_session_config_entry("session.intra_op.spin_duration_us", "200")
         self.inner = _on_cuda(graph, options) if cuda else _create(graph, options, [CPU])
         provider = self.inner.get_providers()[0]
-        self.backend = Backend("onnx", "cuda" if provider == CUDA else "cpu", provider)
+        device = "cuda" if provider == CUDA else "cpu"
+        self.left_on_cpu = recurrent_nodes_on_cpu(self.inner) if cuda else []
+        """Recurrent operators that CUDA has no kernel for, such as the int8 LSTM."""
+        if self.left_on_cpu:
+            provider += f", but {' and '.join(self.left_on_cpu)} on the CPU"
+        self.backend = Backend("onnx", device, provider)
 
     @property
     def metadata(self) -> dict[str, str]:
@@ -59,20 +68,19 @@ def open_export(path: Path, cuda: bool = False) -> GraphRunner:
 
 
 def cached_graph(file: ModelFile) -> bytes:
-    """A model's graph, built only the first time. Its last four bytes on disk are a checksum."""
-    from zlib import crc32
-
+    """A model's graph, built only the first time."""
     path = cache_folder() / "graphs" / f"{file.digest}-{GRAPH_VERSION}.graph"
     with suppress(OSError):
-        stored = path.read_bytes()
-        graph = stored[:-4]
-        if graph and crc32(graph).to_bytes(4) == stored[-4:]:
-            return graph
-    from ..graphs.model import build_graph
+        entry = CacheEntry(path)
+        if entry.is_intact():
+            return path.read_bytes()
+    from ..graphs.model import running_graph
 
-    graph = build_graph(file)
+    graph = running_graph(file)
     with suppress(OSError):  # A model still runs from a read-only or full disk.
-        write_atomically(path, graph + crc32(graph).to_bytes(4))
+        entry = CacheEntry(path)
+        with entry.writing() as partial:
+            partial.write_bytes(graph)
         cache.trim(keep=file.digest)
     return graph
 
@@ -88,6 +96,7 @@ def _on_cuda(graph: bytes, options: Any) -> Any:
         try:
             with redirect_stdout(io.StringIO()):
                 ort.preload_dlls()
+            options.add_session_config_entry(RECORD_PLACEMENT, "1")
             # TF32 would put the logits further than 1e-4 from the CPU's.
             session = _create(graph, options, [(CUDA, {"use_tf32": "0"}), CPU])
             session.run(None, {given.name: _dummy(given) for given in session.get_inputs()})
@@ -96,7 +105,14 @@ def _on_cuda(graph: bytes, options: Any) -> Any:
             cause = "its CUDA or cuDNN libraries are missing or of another version"
         except Exception as error:
             cause = str(error).strip().partition("\n")[0][-160:]
-    raise CudaUnavailable(cuda_problem("ONNX Runtime", cause, ONNX_CURE))
+    raise CudaUnavailable(cuda_problem("ONNX Runtime", cause, onnx_cure()))
+
+
+def recurrent_nodes_on_cpu(session: Any) -> list[str]:
+    """The session must have been created with `RECORD_PLACEMENT`."""
+    on_cpu = [part for part in session.get_provider_graph_assignment_info() if part.ep_name == CPU]
+    operators = {node.op_type for part in on_cpu for node in part.get_nodes()}
+    return sorted(name for name in operators if name.endswith(RECURRENT_OPERATORS))
 
 
 class CudaUnavailable(UserError):

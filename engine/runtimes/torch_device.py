@@ -7,7 +7,7 @@ import torch
 
 from ...plugins import Notice, UserError
 from ...plugins.events import Job
-from ..system.devices import TORCH_CURE, Device, cuda_problem, nvidia_cards
+from ..system.devices import Device, cuda_problem, nvidia_cards, torch_cure
 from .protocol import Backend
 
 
@@ -20,7 +20,7 @@ def torch_device(asked: Device) -> Job[torch.device]:
     cause = why_no_cuda()
     if cause is None:
         return torch.device("cuda")
-    problem = cuda_problem("torch", cause, TORCH_CURE)
+    problem = cuda_problem("torch", cause, torch_cure())
     if asked == "cuda":
         raise UserError(problem)
     if nvidia_cards():

@@ -6,11 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from material import reviews, story, write
+from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from rnnchat.engine import Placement, TrainSettings, UserError, export, load, load_classifier, train
 from rnnchat.engine.models.file import ModelFile, as_saved, save_model
 from rnnchat.engine.models.precision import pack, unpack
+from rnnchat.engine.runtimes.onnx_session import cached_graph
 
 
 def saved_again(path, **precision):
@@ -49,6 +51,13 @@ def test_an_int8_model_runs_exports_and_is_a_base(trained):
     assert loss == pytest.approx(load(original).evaluate(text).loss, rel=0.005)
     assert load(path, Placement(runtime="torch")).evaluate(text).loss == pytest.approx(loss, 1e-5)
     assert export(path).max_difference < 1e-4
+    assert len(cached_graph(ModelFile.open(path))) < 0.6 * Path("copy.onnx").stat().st_size
+    tokens = np.random.default_rng(0).integers(20, size=(30, 4))
+    onnx, torch = (load(path, Placement(runtime=name)).core.runtime for name in ("onnx", "torch"))
+    logits = onnx.run(tokens, onnx.zero_state(4))[0]
+    assert np.abs(logits - torch.run(tokens, torch.zero_state(4))[0]).max() < 1e-4
+    alone = onnx.run(tokens[:, :1].copy(), onnx.zero_state(1))[0]
+    assert np.abs(logits[:, :1] - alone).max() < 1e-4
     assert load(export(path, int8=True).path).evaluate(text).loss == pytest.approx(loss, rel=0.01)
     tuned = train(text, TrainSettings(from_=str(path), epochs=1, seed=0))
     assert load(tuned.path).evaluate(text).loss < 1.05 * loss
@@ -56,13 +65,13 @@ def test_an_int8_model_runs_exports_and_is_a_base(trained):
 
 def test_an_int8_classifier(trained):
     original, texts = trained("reviews"), [row["text"] for row in reviews(40, seed=1)]
-    got = load_classifier(saved_again(original, half=True, int8=True)).probabilities(texts)
+    path = saved_again(original, half=True, int8=True)
+    assert export(path).max_difference < 1e-3
+    got = load_classifier(path).probabilities(texts)
     assert got == pytest.approx(load_classifier(original).probabilities(texts), abs=0.02)
 
 
 def test_a_matrix_without_its_scales_is_damage(trained):
-    from safetensors import safe_open
-
     path = saved_again(trained(), int8=True)
     with safe_open(path, "numpy") as file:
         metadata = file.metadata()
