@@ -1,11 +1,8 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
-from material import TOKENIZERS, code_blocks, write
+from material import ROOT, code_blocks, story, write
 
-from rnnchat.engine import Placement, Sampling, export, load
+from rnnchat.engine import Placement, export, load
 from rnnchat.engine.cells import CELLS
 
 SHAPES = [
@@ -34,24 +31,16 @@ def test_runtimes_agree(trained, shape):
 
 @pytest.mark.parametrize("cell", CELLS)
 def test_int8_is_smaller_and_nearly_as_good(trained, cell):
-    from material import story
-
     path, text = trained(cell=cell, hidden=96), write("a.txt", story(80, seed=1))
     full, small = export(path), export(path, int8=True)
     assert small.bytes < full.bytes / 2 and full.max_difference < 1e-4 < small.max_difference
     assert load(small.path).evaluate(text).loss < 1.01 * load(full.path).evaluate(text).loss
 
 
-@pytest.mark.parametrize("tokenizer", [*TOKENIZERS, "word:lowercase=true,marks=bare"])
-def test_the_documented_script_needs_neither_rnnchat_nor_torch(trained, tokenizer):
-    model, prompt = load(export(trained(tokenizer=tokenizer)).path), "A sailor saw the"
-    banned = "import sys; sys.modules.update(torch=None, rnnchat=None)\n"
-    script = write("generate.py", banned + code_blocks("docs/onnx.md", "python")[0])
-    out = subprocess.check_output([sys.executable, "-X", "utf8", script, model.path, prompt, "0"])
-    *predictions, text = out.decode().replace("\r", "").split("\n", 5)
-    best = model.next(prompt, 1, tokens=True)[0]
-    assert predictions[0].startswith(f"{best.probability:.3f}")
-    assert text.startswith(prompt + model.sample(prompt, Sampling(temperature=0, length=50)))
+def test_the_documented_scripts_are_those_that_test_stored_runs():
+    stored = ROOT / "tests" / "stored" / "version-1"
+    scripts = [(stored / f"{name}.py.txt").read_text("utf-8") for name in ("generate", "classify")]
+    assert code_blocks("docs/onnx.md", "python")[:2] == scripts
 
 
 def test_export_overwrites_nothing(trained, rnnchat):

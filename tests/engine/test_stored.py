@@ -1,12 +1,18 @@
 """Files of every released format version. They are never written again."""
 
 import json
+import shutil
+import subprocess
+import sys
+from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
-from material import ROOT
+from material import ROOT, write
 
-from rnnchat.engine import Placement, Sampling, load, load_classifier
+from rnnchat.engine import Placement, Sampling, export, load, load_classifier, train
+from rnnchat.engine.training.checkpoint import Run
 
 STORED = ROOT / "tests" / "stored" / "version-1"
 WAYS = [("safetensors", "onnx"), ("safetensors", "torch"), ("onnx", "onnx")]
@@ -31,3 +37,60 @@ def test_classifier(expected, ending, runtime):
     texts, chances = zip(*expected["classifier"].items(), strict=True)
     assert model.labels == ["negative", "positive"]
     assert np.log(model.probabilities(texts)) == pytest.approx(np.log(chances), abs=1e-3)
+
+
+def sentences():
+    """The corpus of the stored checkpoints. Changing it would make them useless."""
+    things = ["film", "plot", "soup", "room", "music", "ending", "service"]
+    verdicts = {"lovely": "good", "dull": "bad", "warm": "good", "cold": "bad"}
+    forms = ["The {} was {}.", "That {} is so {}!", "I found the {} {}.", "Our {} got {}, really."]
+    return [
+        {"text": f"{start}{form.format(thing, word)}", "label": verdicts[word]}
+        for start, thing, form, word in product(["", "Well. "], things, forms, verdicts)
+    ]
+
+
+@pytest.mark.parametrize("name", ["language", "classifier"])
+def test_checkpoints_resume(home, name):
+    corpus = write("sentences.jsonl", sentences())
+    (home / "checkpoints").mkdir(parents=True)
+    shutil.copy(STORED / f"{name}.pt", home / "checkpoints")
+    run = Run.load(name)
+    assert (run.version, run.tokenizer, run.vocabulary) == (1, None, None)
+    done = train(name=name, resume=True)
+    assert done.ended != "stopped" and done.steps > run.steps + run.trainer["at"]["step"]
+    if name == "language":
+        assert done.train_loss < run.trainer["at"]["loss"]
+        assert load(name).evaluate(corpus).loss < run.trainer["at"]["loss"]
+    else:
+        assert load_classifier(name).evaluate(corpus).accuracy > 0.95
+
+
+def run_script(name, *arguments):
+    """A script of the first release's docs/onnx.md, with neither rnnchat nor torch to hand."""
+    banned = "import sys; sys.modules.update(torch=None, rnnchat=None)\n"
+    script = banned + (STORED / f"{name}.py.txt").read_text("utf-8")
+    command = [sys.executable, "-X", "utf8", "-c", script, *arguments]
+    return subprocess.check_output(command).decode().replace("\r", "")
+
+
+@pytest.mark.parametrize("tokenizer", ["char", "word", "bpe", "word:lowercase=true,marks=bare"])
+def test_the_released_generation_script_runs_on_new_exports(trained, tokenizer):
+    model, prompt = load(export(trained(tokenizer=tokenizer)).path), "A sailor saw the"
+    *predictions, text = run_script("generate", model.path, prompt, "0").split("\n", 5)
+    logits, _ = model.core.runtime.run(*before_next(model, prompt))
+    best = np.exp(logits.max() - np.logaddexp.reduce(logits.ravel()))
+    assert float(predictions[0].split()[0]) == pytest.approx(best, abs=1e-3)
+    assert text.startswith(prompt + model.sample(prompt, Sampling(temperature=0, length=50)))
+
+
+def before_next(model, prompt):
+    bookmark = model.remember(prompt)
+    return np.array([[bookmark.last]]), bookmark.state
+
+
+def test_the_released_classifier_script_runs_on_new_exports(trained):
+    export(trained("reviews"), Path("reviews.onnx"))
+    label, chance = run_script("classify").split()
+    expected = load_classifier(trained("reviews")).probabilities(["The soup was superb!"]).max()
+    assert label == "positive" and float(chance) == pytest.approx(expected, abs=1e-4)
