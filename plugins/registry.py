@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import metadata
 from typing import Any, Literal
@@ -18,6 +18,15 @@ from .tokenizer import Tokenizer
 
 Kind = Literal["source", "tokenizer", "sampler", "command"]
 BUILT_IN = "rnnchat"
+# Plugins could never take these names. A later built-in gives way, so that an upgrade breaks none.
+RESERVED = {
+    "source": "url gutenberg stdin named glob folder archive xlsx epub parquet html json "
+    "fasttext chatlog csv text",
+    "tokenizer": "char word bpe",
+    "sampler": "temperature top-k top-p min-p repetition-penalty no-repeat-ngram",
+    "command": "train sample next score classify eval corpus "
+    "export import models presets plugins cache doctor",
+}
 BASES: dict[Kind, type | None] = {
     "source": Source,
     "tokenizer": Tokenizer,
@@ -42,7 +51,7 @@ class Entry:
 
 
 class Registry:
-    """Every source, tokenizer, sampler and command, by name. The first to take a name keeps it."""
+    """Every source, tokenizer, sampler and command, by name."""
 
     def __init__(self) -> None:
         self.entries: list[Entry] = []
@@ -110,13 +119,16 @@ class Registry:
         else:
             raise TypeError(f"{factory!r} is not a subclass of {base.__name__}")
         owner = self.working(kind).get(name)
+        if owner and owner.package == BUILT_IN != package and name not in RESERVED[kind].split():
+            self.entries[self.entries.index(owner)] = replace(owner, name=f"{BUILT_IN}-{name}")
+            owner = None
         error = f"the name is taken by {owner.package}" if owner else None
         self.entries.append(Entry(name, kind, package, factory, error))
         if package != BUILT_IN:
             self._packages[factory.__module__] = package
 
     def add_built_in_commands(self, plugin: object) -> None:
-        """Commands live in a layer above and arrive last, but their names still come first."""
+        """Commands live in a layer above and arrive last, but are registered as if first."""
         installed = [e for e in self.entries if e.kind == "command" and e.package != BUILT_IN]
         self.entries = [entry for entry in self.entries if entry not in installed]
         self.register(plugin, "commands", BUILT_IN)

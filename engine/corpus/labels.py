@@ -22,7 +22,7 @@ def match_labels(found: Iterable[str], known: list[str]) -> dict[str, int]:
 
 
 def labelled(found: Iterable[Document | Event]) -> Iterator[Document | Event]:
-    """Leaves out the documents that have no label, and says so."""
+    """Leaves out the documents that have no label, and says so. A Reader is asked for labels."""
     if isinstance(found, Reader):
         found.wants_labels = True
     kept = left_out = 0

@@ -9,11 +9,13 @@ EMAIL = re.compile(
     rf"(?:[{LOCAL_PART}]{{1,64}}+|[^\W{LOCAL_PART}]{{1,64}}+)@(?:[\w-]{{1,63}}\.)+[A-Za-z]{{2,}}"
 )
 GAP = r"[ .\-\xa0\u202f\u2010-\u2015－]"
-DATE = r"(?:(?:19|20)\d\d[-./] ?[01]?\d[-./] ?[0-3]?\d|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)?\d\d)"
-NUMBER = re.compile(
-    rf"(?=[\d+(])(?<!\d)(?:(?P<date>{DATE}(?![-./]?\d)(?: \d\d?[:.]\d\d(?!\.?\d))?)"
-    rf"|(?:\((?=\+?\d+\)))?\+?(?:0\d{{2,4}}/)?\d++(?:(?:\){GAP}?|{GAP}?\(|{GAP}| - |  )\d++(?!:\d))*)"
-)
+YEAR, MONTH, DAY = r"(?:19|20)\d\d", r"[01]?\d", r"[0-3]?\d"
+DATE = rf"(?:{YEAR}[-./] ?{MONTH}[-./] ?{DAY}|{DAY}[-./]{DAY}[-./](?:{YEAR}|\d\d))(?![-./]?\d)"
+TIME = r" \d\d?[:.]\d\d(?!\.?\d)"
+# A bracket, a plus or a German area code, and then groups of digits.
+LEAD = r"(?:\((?=\+?\d+\)))?\+?(?:0\d{2,4}/)?"
+GROUPS = rf"\d++(?:(?:\){GAP}?|{GAP}?\(|{GAP}| - |  )\d++(?!:\d))*"
+NUMBER = re.compile(rf"(?=[\d+(])(?<!\d)(?:(?P<date>{DATE}(?:{TIME})?)|{LEAD}{GROUPS})")
 # What has as many digits as a phone number, but is none.
 NOT_PRIVATE = re.compile(
     r"[1-9]\d{0,2}([. \xa0\u202f]\d{3})*[. \xa0\u202f]?000|[1-9]\d*000"  # a round amount

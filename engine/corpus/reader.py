@@ -24,6 +24,8 @@ from ...plugins.dialogue import transcribe
 from ...plugins.events import Job
 from ...plugins.options import parse_spec
 from ...plugins.registry import BUILT_IN, registry
+from ...plugins.sources.file_names import labels_of
+from ...plugins.sources.folder import by_line, with_label
 from ..system.files import cache_folder
 from ..system.limits import DOCUMENT_CHARACTERS
 from .account import Account, FileRead
@@ -45,13 +47,14 @@ class Reader:
         split: Literal["train", "test"] = "train",
         *,
         keep_blank: bool = False,
+        wants_labels: bool = False,
     ) -> None:
         self.locations = locations(corpus)
         self.options = options or ReadOptions()
         self.split: Literal["train", "test"] = split
         self.keep_blank = keep_blank
-        self.wants_labels = False
-        """Set by `labelled`. Sources then read a table of questions and answers as a table."""
+        self.wants_labels = wants_labels
+        """For a classifier. Sources then read a table of questions and answers as a table."""
         self.labels = Labels(self.options.label_map)
         self.skipped: Counter[str] = Counter()
         self.masker = Masker()
@@ -61,8 +64,16 @@ class Reader:
 
     def __iter__(self) -> Iterator[Document | Event]:
         items = list(map(self._input, self.locations))
+        are_files = all(item.is_file for item in items)
+        labels = labels_of(items[0], [item.path for item in items]) if items and are_files else {}
+        if labels:
+            self._account.add_way(ReadAs("file names as labels"))
         for item in items:
-            yield from self._documents(item)
+            if item.path in labels:
+                reading = with_label(self._dispatch(by_line(item)), labels[item.path])
+            else:
+                reading = self._dispatch(item)
+            yield from self._documents(item, reading)
         # Only what a model learns from is explained. Texts to classify or score are the user's own.
         if self.split == "train" and items:
             others = f" and {len(items) - 1:,} more" if len(items) > 1 else ""
@@ -85,11 +96,12 @@ class Reader:
             self._dispatch,
             wants_rows=self.wants_labels or self.keep_blank,
             wants_labels=self.wants_labels,
+            is_one_of_many=len(self.locations) > 1,
         )
 
-    def _documents(self, item: Input) -> Iterator[Document | Event]:
+    def _documents(self, item: Input, reading: Reading) -> Iterator[Document | Event]:
         any_text = started = False
-        for found in self._dispatch(item):
+        for found in reading:
             if not isinstance(found, Document):
                 if isinstance(found, Skipped):
                     self._skip(found)
@@ -149,7 +161,7 @@ class Reader:
                     )
                 if masks and (found.speakers or way.private):
                     found.text = self.masker.mask(found.text)
-            elif isinstance(found, ReadAs):
+            elif type(found) is ReadAs:
                 way = found
                 continue
             yield found

@@ -1,6 +1,6 @@
 import re
 
-from ..source import Document, Input, Reading, Skipped, Source
+from ..source import Document, Input, ReadAs, Reading, Skipped, Source
 
 LABEL = re.compile(r"(?:^|\s)__label__(\S+)")
 
@@ -18,6 +18,7 @@ class FastText(Source):
         )
 
     def read(self, item: Input) -> Reading:
+        yield ReadAs("fastText lines, with labels from __label__")
         with item.open() as file:
             for line in file:
                 labels = LABEL.findall(line)

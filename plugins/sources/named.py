@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from ..events import Job
-from ..source import Document, Input, Reading, ReadOptions, Source
+from ..source import Document, Input, ReadAs, Reading, ReadOptions, Source
 from .archive import members, reading_archive
 from .download import download
 
@@ -58,6 +58,7 @@ class Named(Source):
         return item.location.lower() in cls.corpora and not item.exists
 
     def read(self, item: Input) -> Reading:
+        yield ReadAs("a named corpus")
         match item.location.lower():
             case "python-docs":
                 from pydoc_data.topics import topics

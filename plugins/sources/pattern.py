@@ -3,7 +3,7 @@ from pathlib import Path
 
 from ..errors import UserError
 from ..source import Input, Reading, Source
-from .folder import read_member
+from .folder import read_files
 
 
 class Glob(Source):
@@ -25,5 +25,4 @@ class Glob(Source):
         files = [name for name in names if not Path(name).is_dir()]
         if not files:
             raise UserError(f"No file matches {item.name}. Check the path.")
-        for name in files:
-            yield from read_member(item, Path(name), name)
+        yield from read_files(item, {Path(name): name for name in files})

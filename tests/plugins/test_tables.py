@@ -91,7 +91,7 @@ def test_stray_quotes_in_tsv_join_no_rows():
 
 def test_ambiguous_columns_are_listed():
     write("a.csv", table([("pros", "cons"), *((text, text[::-1]) for text, _ in ROWS)]))
-    with pytest.raises(UserError, match=r"pros, cons.*--text-column"):
+    with pytest.raises(UserError, match=r"pros \(A .*cons \(.*\n.*--text-column"):
         read("a.csv")
     assert read("a.csv", text_column="pros")[0][0] == ROWS[0][0]
 

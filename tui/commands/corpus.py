@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -22,11 +22,14 @@ def corpus(
     output: Annotated[
         str | None, typer.Option("--output", "-o", help="Save the word cloud as SVG.")
     ] = None,
+    task: Annotated[
+        Literal["lm", "classify"], typer.Option(help="Read it as `train` would for this task.")
+    ] = "lm",
     force: Force = False,
     reading: ReadOptions,
 ) -> Iterator[Event]:
     """Show what rnnchat reads from a corpus, with a word cloud."""
-    reader = Reader(corpus, reading)
+    reader = Reader(corpus, reading, wants_labels=task == "classify")
     if dump:
         for group in in_groups(reader):
             if isinstance(group, list):

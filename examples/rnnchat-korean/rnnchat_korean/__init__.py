@@ -3,13 +3,13 @@
 from rnnchat.plugins import Sampler, Source, Tokenizer, hookimpl
 
 from .jamo import Jamo
-from .kakaotalk import KakaoTalk
 from .mirostat import Mirostat
+from .sami import Sami
 
 
 @hookimpl
 def rnnchat_sources() -> list[type[Source]]:
-    return [KakaoTalk]
+    return [Sami]
 
 
 @hookimpl

@@ -5,6 +5,8 @@ import re
 from ...source import Skipped, Turn
 
 SYSTEM_LINE, PLACEHOLDER = Skipped("system line"), Skipped("attachment or placeholder")
+# Instructions to a model, and what its tools answered.
+SYSTEM_ROLES = {"system", "developer", "tool", "function", "observation", "function_call"}
 FILE_NAME = (
     r"[^\n]{1,200}\.(?i:jpe?g|png|gif|webp|heic|mp4|mov|3gp|opus|ogg|mp3|m4a|aac|wav"
     r"|pdf|vcf|docx?|xlsx?|pptx?|hwpx?|txt|csv|zip|rar|apk)"

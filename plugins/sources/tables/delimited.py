@@ -8,14 +8,18 @@ from itertools import chain, pairwise
 
 from ...errors import UserError
 from ...source import Input, Reading, Source
-from .layout import Row, find_header, has_text_name, label_like
-from .rows import read_rows
+from .columns import Row, columns_of, label_like
+from .header import find_header
+from .names import has_text_name, names_a_dialogue
+from .rows import read_rows, usual_width
 
 SEPARATORS = "\t;,|"
 DECLARED = re.compile(r'"?sep=(.)"?\n')
 QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 OPEN_QUOTE = re.compile(r'(?:^|\t)"(?:[^"]|"")*+\Z')
 LONGEST_CELL = 2**31 - 1
+# A score is the share of rows that have the usual width. Prose has commas, but hardly tabs.
+LEAST_SCORE, TAB_BONUS = 0.6, 0.25
 
 
 @dataclass
@@ -37,23 +41,19 @@ class Delimited(Source):
         if separator is None or len(rows) < 2:
             return False
         first, header = find_header(item, rows)
-        if header and has_text_name(header) and (separator == "\t" or first == 1):
+        if header and _is_known(header) and (separator == "\t" or first == 1):
             return True
-        columns = [
-            list(column)
-            for column in zip(*filter(lambda r: len(r) > 1, rows[first:]), strict=False)
-        ]
-        filled = [
-            at for at, column in enumerate(columns) if sum(map(bool, column)) > len(column) / 2
-        ]
-        return separator == "\t" and len(filled) > 1 and bool(label_like(columns, filled))
+        body = [row for row in rows[first:] if len(row) > 1]
+        columns = columns_of(body, [""] * usual_width(body))
+        filled = [column for column in columns if len(column.values) > column.rows / 2]
+        return separator == "\t" and len(filled) > 1 and bool(label_like(filled))
 
     def read(self, item: Input) -> Reading:
         declared = DECLARED.match(item.head)
         given = "\t" if self.separator in ("tab", "\\t") else self.separator
         separator, sample = _sniff(item.head, given or (declared[1] if declared else SEPARATORS))
         separator = given or separator or "\t"
-        width = Counter(map(len, filter(None, sample))).most_common(1)[0][0] if any(sample) else 1
+        width = usual_width(sample)
         csv.field_size_limit(LONGEST_CELL)
         with item.open() as file:
             if declared:
@@ -66,7 +66,7 @@ class Delimited(Source):
 
 def _sniff(text: str, separators: str = SEPARATORS) -> tuple[str | None, list[Row]]:
     """The separator that gives the most rows of one width, and those rows. None for one column."""
-    best: tuple[float, str | None, list[Row]] = (0.6, None, [])
+    best: tuple[float, str | None, list[Row]] = (LEAST_SCORE, None, [])
     for separator in filter(text.__contains__, separators):
         quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
         rows = list(
@@ -77,13 +77,20 @@ def _sniff(text: str, separators: str = SEPARATORS) -> tuple[str | None, list[Ro
         width, count = max(
             widths.items(), key=lambda entry: (entry[0] > 1, entry[1]), default=(1, 0)
         )
-        named = any(len(row) > 1 and has_text_name(row) for row in rows[:10])
-        # A one-column header says that the separators below it are just punctuation.
-        lone = bool(rows) and len(rows[0]) == 1 and has_text_name(rows[0])
-        score = count / max(1, widths.total()) + named - lone + (separator == "\t") / 4
+        score = count / max(1, widths.total())
+        if any(len(row) > 1 and _is_known(row) for row in rows[:10]):
+            score += 1
+        if rows and len(rows[0]) == 1 and has_text_name(rows[0]):
+            score -= 1  # Under a header of one column, separators are just punctuation.
+        if separator == "\t":
+            score += TAB_BONUS
         if width > 1 and score > best[0]:
             best = score, separator, rows
     return best[1:]
+
+
+def _is_known(header: Row) -> bool:
+    return has_text_name(header) or names_a_dialogue(header)
 
 
 def _quoted_rows(item: Input, lines: Iterable[str], separator: str) -> Iterator[Row]:

@@ -5,13 +5,13 @@ from typing import Any
 from ...errors import UserError
 from ...events import Notice
 from ...source import Input, Reading, Source
-from .records import read_records
+from .records import holds_dialogue, read_records
 
 LARGEST_WHOLE_FILE = 1 << 30
 
 
 class Json(Source):
-    """JSON Lines, or a JSON array, of objects or of strings."""
+    """JSON Lines, or a JSON array, of objects, strings or conversations."""
 
     name = "json"
 
@@ -20,7 +20,9 @@ class Json(Source):
         if item.suffix in (".json", ".jsonl", ".ndjson"):
             return item.encoding is not None
         start = "".join(item.head[:100].split())
-        return start.startswith('[{"') or (start.startswith('{"') and _is_line_by_line(item))
+        if start.startswith('{"'):
+            return '"messages":' in item.head or _is_line_by_line(item)
+        return start.startswith('[{"')
 
     def read(self, item: Input) -> Reading:
         broken: list[int] = []
@@ -40,9 +42,11 @@ def _is_line_by_line(item: Input) -> bool:
         return not is_array
     try:
         record = json.loads(first)
-    except ValueError:
+    except (ValueError, RecursionError):
         return False
-    return isinstance(record, dict) and (bool(rest) or not _collections(record))
+    if rest:
+        return isinstance(record, dict | list)
+    return isinstance(record, dict) and not _collections(record)
 
 
 def _lines(item: Input, broken: list[int]) -> Iterator[Any]:
@@ -55,9 +59,13 @@ def _lines(item: Input, broken: list[int]) -> Iterator[Any]:
                 yield {}
 
 
-def _whole(item: Input) -> list[Any]:
+def check_size(item: Input) -> None:
     if item.path.stat().st_size > LARGEST_WHOLE_FILE:
         raise UserError(f"{item.name} is over 1 GB of JSON. Save it as JSON Lines.")
+
+
+def _whole(item: Input) -> list[Any]:
+    check_size(item)
     with item.open() as file:
         try:
             value = json.load(file) if item.head.strip() else []
@@ -65,6 +73,8 @@ def _whole(item: Input) -> list[Any]:
             raise UserError(
                 f"{item.name} is not JSON: {error}. --source text reads it as it is."
             ) from None
+    if holds_dialogue(item, [value]):
+        return [value]
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
     found = _collections(value)

@@ -5,14 +5,27 @@ from itertools import chain, islice
 from typing import Any
 
 from ...source import Input, Reading
+from ..chats.conversations import conversations_in, read_conversations
 from .rows import SAMPLE_ROWS, cells, read_rows
+
+RECORDS_JUDGED = 50
 
 
 def read_records(item: Input, records: Iterator[Any]) -> Reading:
     sample = list(islice(records, SAMPLE_ROWS))
+    if holds_dialogue(item, sample):
+        yield from read_conversations(chain(sample, records))
+        return
     header = list(dict.fromkeys(key for record in sample for key in _flat(record)))
     rows = (cells(map(_flat(record).get, header)) for record in chain(sample, records))
     yield from read_rows(item, chain([header], rows), has_header=True)
+
+
+def holds_dialogue(item: Input, records: list[Any]) -> bool:
+    if item.options.text_column:
+        return False
+    filled = list(filter(None, records[:RECORDS_JUDGED]))
+    return sum(any(conversations_in(record)) for record in filled) > len(filled) / 2
 
 
 def _flat(record: Any) -> dict[str, Any]:

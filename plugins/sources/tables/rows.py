@@ -1,13 +1,18 @@
 """Rows of cells as documents."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
 from ...cleaning import breaks_to_newlines
+from ...errors import UserError
 from ...events import Notice
-from ...source import Document, Input, Reading, Skipped
-from .layout import Row, find_layout
+from ...source import Document, Input, ReadAs, Reading, Skipped
+from .columns import Column, Row, columns_of
+from .header import find_header
+from .layout import describe, label_candidates, pick_text
+from .talk import Messages, Pairs
 
 SAMPLE_ROWS = 1000
 
@@ -18,34 +23,74 @@ def read_rows(
     sample = list(islice(rows, SAMPLE_ROWS))
     if not any(map(any, sample)):
         return
-    layout = find_layout(item, sample, has_header)
-    for row in sample[: layout.first_row - (layout.header is not None)]:
+    first, header = (1, sample[0]) if has_header else find_header(item, sample)
+    for row in sample[: first - 1 if header else first]:
         if any(map(str.strip, row)):
             yield Skipped("above the table", " ".join(row).strip()[:40])
-    if layout.doubt:
-        yield Notice(layout.doubt)
-    text, label, width = layout.text, layout.label, layout.width
-    for row in chain(sample[layout.first_row :], rows):
-        if len(row) != width:
-            row = _fit(row, width, text, separator)
-        if row == layout.header:
-            yield Skipped("repeated header")
-        elif row and row[0] == "```":
-            yield Skipped("code fence")
-        else:
-            yield Document(
-                breaks_to_newlines(row[text]).strip(), None if label is None else row[label]
-            )
+    body = [row for row in sample[first:] if any(map(str.strip, row)) and row != header]
+    if not body and not has_header and len(sample) < SAMPLE_ROWS:
+        return
+    columns = columns_of(body, header or [""] * usual_width(body))
+    left_out: Counter[str] = Counter()
+
+    def fitted(text: Column) -> Iterator[Row]:
+        for row in chain(sample[first:], rows):
+            if len(row) != len(columns):
+                row = _fit(row, len(columns), text.at, separator)
+            if row == header:
+                left_out["repeated header"] += 1
+            elif row[0] == "```":
+                left_out["code fence"] += 1
+            else:
+                yield row
+
+    as_rows = item.wants_rows or item.options.text_column or item.options.label_column
+    chat = Messages.find(columns)
+    if not as_rows and (pairs := Pairs.find(columns)):
+        yield from pairs.read(fitted(pairs.answer))
+    elif not as_rows and chat:
+        yield from chat.read(fitted(chat.text))
+    else:
+        text = pick_text(item, columns)
+        labels = label_candidates(item, columns, text)
+        yield from _documents(item, fitted(text), text, labels, private=chat is not None)
+    yield from map(Skipped, left_out.elements())
+
+
+def usual_width(rows: Iterable[Row]) -> int:
+    widths = Counter(len(row) for row in rows if row)
+    return widths.most_common(1)[0][0] if widths else 1
 
 
 def cells(values: Iterable[Any]) -> Row:
-    """Typed values as a spreadsheet shows them: 1.0 is the label 1."""
-    return [
-        ""
-        if value is None
-        else str(int(value) if isinstance(value, float) and value.is_integer() else value)
-        for value in values
-    ]
+    return [value if type(value) is str else _cell(value) for value in values]
+
+
+def _cell(value: Any) -> str:
+    """As a spreadsheet shows it: 1.0 is the label 1. A list of several values is no text."""
+    if isinstance(value, list) and len(value) == 1:
+        return _cell(value[0])
+    if value is None or isinstance(value, list | tuple | dict) or value != value:  # NaN
+        return ""
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "replace") if b"\0" not in value else ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _documents(
+    item: Input, rows: Iterator[Row], text: Column, labels: list[Column], private: bool
+) -> Reading:
+    if len(labels) > 1:
+        doubt = f"Several columns of {item.name} could be the label: {describe(labels)}."
+        if item.wants_labels:
+            raise UserError(f"{doubt}\nName one with --label-column.")
+        if item.split == "train":
+            yield Notice(f"{doubt} To use one, name it with --label-column.")
+    label = labels[0] if len(labels) == 1 else None
+    source = f"labels from column {label.name}" if label else "no labels"
+    yield ReadAs(f"a table, with text from column {text.name} and {source}", private)
+    for row in rows:
+        yield Document(breaks_to_newlines(row[text.at]).strip(), row[label.at] if label else None)
 
 
 def _fit(row: Row, width: int, text: int, separator: str) -> Row:
