@@ -14,7 +14,7 @@ SUSPICIOUS_SHARE = 0.3
 FEWEST_SUSPICIOUS_LINES = 3
 SIGNS = {
     "time stamps": (
-        re.compile(r"^\W{0,3}(?:.{0,40}?\d[-./년] ?\d.{0,25}?|\w{0,9} ?[\d ,\[]{0,12})\d:\d\d"),
+        re.compile(r"^\W{0,3}(?:.{0,40}?\d[-./년] ?\d.{0,25}?|.{0,40}\[\D{0,4}|)\d?\d:\d\d"),
         "If this is a chat, try --source chatlog, or export it as JSON; "
         "if a table, --source csv and --text-column.",
     ),
@@ -63,14 +63,13 @@ class Account:
         ways = list(self._ways)
         if self._ways.total() > 1:
             ways = [f"{way} ({_files(count)})" for way, count in self._ways.most_common()]
-        parts = [_some(ways)] if ways else []
-        parts += self._remarks
+        parts = [_some(ways) or "text", *self._remarks]
         if self._speakers:
             parts.append(f"speakers {_some(list(self._speakers))}")
         first = self._first or ""
         if len(first) > FIRST_CHARACTERS:
             first = first[:FIRST_CHARACTERS] + "…"
-        return Notice(f"Read {name} as {'; '.join(parts) or 'text'}. It begins: {first}")
+        return Notice(f"Read {name} as {'; '.join(parts)}. It begins: {first}")
 
     def warnings(self) -> Iterator[Notice]:
         """At most one, for the sign that the largest share of the sample shows."""

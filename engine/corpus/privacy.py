@@ -61,7 +61,8 @@ class Masker:
         is_short = digits < FEWEST_CARD_DIGITS
         if digits < FEWEST_PHONE_DIGITS or (is_short and NOT_PRIVATE.fullmatch(number)):
             return number
-        is_phone = is_short or number.startswith(("+", "0", "("))
+        is_mention = found.string[found.start() - 1 : found.start()] == "@"
+        is_phone = is_short or is_mention or number.startswith(("+", "0", "("))
         return self._count("phone number" if is_phone else "card number")
 
     def _count(self, kind: str) -> str:

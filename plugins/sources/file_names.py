@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..errors import UserError
 from ..source import Input
 from .lists import is_list
-from .tables.names import LABEL_VALUES
+from .tables.names import LABEL_VALUES, is_called
 
 SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -34,7 +35,7 @@ def in_split(entries: Sequence[Path], split: str) -> list[Path] | None:
 def labels_of(item: Input, files: Sequence[Path]) -> dict[Path, str]:
     """The label of each file, where the names are plainly labels. Otherwise nothing."""
     files = [path for path in files if not ABOUT_THE_FOLDER.match(path.name)]
-    if not 2 <= len(files) <= MOST_LABEL_FILES:
+    if not 2 <= len(files) <= MOST_LABEL_FILES or any(map(_holds_labels, files)):
         return {}
     shared = set.intersection(*(set(_words(path)) for path in files))
     labels = {path: " ".join(w for w in _words(path) if w not in shared) for path in files}
@@ -43,12 +44,44 @@ def labels_of(item: Input, files: Sequence[Path]) -> dict[Path, str]:
     known = [label for label in labels.values() if LABEL_VALUES.fullmatch(label)]
     if len(known) == len(labels):
         return labels
-    heads = (replace(item, location=str(path)).head for path in files)
+    heads = (_head(replace(item, location=str(path))) for path in files)
     is_text = all(path.suffix.lower() in (".txt", "") for path in files)
     if is_text and item.wants_labels:
         return labels if all(head.strip().count("\n") > 0 for head in heads) else {}
     are_words = all(label.isalpha() for label in labels.values())
     return labels if is_text and are_words and all(map(_has_a_text_a_line, heads)) else {}
+
+
+def texts_and_labels(item: Input, files: Sequence[Path]) -> tuple[Input, Input] | None:
+    """Two files such as `reviews.txt` and `labels.txt`, with as many lines each."""
+    files = [path for path in files if not ABOUT_THE_FOLDER.match(path.name)]
+    if len(files) != 2 or any(path.suffix.lower() != ".txt" for path in files):
+        return None
+    texts, labels = (replace(item, location=str(p)) for p in sorted(files, key=_holds_labels))
+    if _holds_labels(texts.path) or not _holds_labels(labels.path):
+        return None
+    return (texts, labels) if _count_lines(texts) == _count_lines(labels) > 0 else None
+
+
+def _head(item: Input) -> str:
+    """A file that cannot be read is reported when its turn comes."""
+    try:
+        return item.head
+    except (UserError, UnicodeError, OSError):
+        return ""
+
+
+def _holds_labels(path: Path) -> bool:
+    return any(is_called(word, "label") for word in _words(path))
+
+
+def _count_lines(item: Input) -> int:
+    """Up to the last that is not blank. None, of a file that cannot be read."""
+    try:
+        with item.open() as file:
+            return max((number for number, line in enumerate(file, 1) if line.strip()), default=0)
+    except (UserError, UnicodeError, OSError):
+        return 0
 
 
 def _words(path: Path) -> list[str]:

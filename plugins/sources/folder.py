@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import UserError
 from ..events import Progress
 from ..source import Document, Input, ReadAs, Reading, Skipped, Source
-from .file_names import in_split, labels_of
+from .file_names import in_split, labels_of, texts_and_labels
 
 SYSTEM_NAMES = {"__macosx", "__pycache__", "desktop.ini", "thumbs.db"}
 UNLABELLED = {"unsup", "unlabeled", "unlabelled"}
@@ -55,7 +55,11 @@ def _read_folder(item: Input) -> Reading:
 
 def read_files(item: Input, names: dict[Path, str]) -> Reading:
     """Files side by side. If their names are labels, each of their lines is a document."""
-    labels = labels_of(item, [path for path in names if not _is_hidden(path.name)])
+    files = [path for path in names if not _is_hidden(path.name)]
+    if pair := texts_and_labels(item, files):
+        yield from _read_side_by_side(*pair)
+        return
+    labels = labels_of(item, files)
     if labels:
         yield ReadAs("file names as labels")
     for path, name in names.items():
@@ -65,6 +69,13 @@ def read_files(item: Input, names: dict[Path, str]) -> Reading:
             yield Skipped("not a label's file", name)
         else:
             yield from read_member(item, path, name)
+
+
+def _read_side_by_side(texts: Input, labels: Input) -> Reading:
+    yield ReadAs(f"each line of {texts.path.name} with its label from {labels.path.name}")
+    with texts.open() as text_lines, labels.open() as label_lines:
+        for text, label in zip(text_lines, label_lines, strict=False):
+            yield Document(text.strip(), label)
 
 
 def by_line(item: Input) -> Input:

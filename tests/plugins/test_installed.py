@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 from material import code_blocks, run, story, write
 
+from rnnchat.plugins import Source, hookimpl
+from rnnchat.plugins.registry import Registry
+
 HOOK = "from rnnchat.plugins import *\n@hookimpl\n"
 
 
@@ -58,6 +61,17 @@ def test_a_new_plugin_works(rnnchat, install, monkeypatch):
     assert "bits per character" in out and out.islower()
     monkeypatch.delenv("PYTHONPATH")
     assert "rnnchat-my-notes" in run("sample", "-m", "m")[2]
+
+
+def test_a_plugin_keeps_its_name_over_a_newer_built_in():
+    sources = [type(name, (Source,), {"name": name}) for name in ("pdf", "csv")]
+    found = Registry()
+    found.register(
+        type("Plugin", (), {"rnnchat_sources": hookimpl(lambda: sources)}), "mine", "rnnchat-mine"
+    )
+    owners = {name: entry.package for name, entry in found.working("source").items()}
+    assert (owners["pdf"], owners["rnnchat-pdf"]) == ("rnnchat-mine", "rnnchat")
+    assert [entry.name for entry in found.entries if entry.error] == ["csv"]
 
 
 def test_the_tutorial(install):

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from ...errors import UserError
 from ...source import Document, Input, ReadAs, Reading, Skipped, Source, Turn
 from .placeholders import FILE_NAME, PLACEHOLDER, SYSTEM_LINE, is_announcement, message
-from .stamps import CLOCK, FORMS, HEADINGS, Form
+from .stamps import BRACKETS, CLOCK, FORMS, HEADINGS, Form
 
-LINES_JUDGED = 400
 # A log has a message on this share of its lines, or else opens with a stamp and has a few.
 USUAL_SHARE, OPENING_LINES, FEW_MESSAGES = 0.3, 6, 5
 LOG_LEVEL = re.compile(r"\b(?:DEBUG|INFO|WARN|WARNING|ERROR|TRACE|FATAL|CRITICAL)\b")
@@ -28,14 +27,20 @@ class ChatLog(Source):
             return False
         lines = _first_lines(item)
         form, names = _best_form(lines)
-        if len(names) < 2 or sum(1 for name in names if LOG_LEVEL.search(name)) > len(names) / 2:
+        if not names or sum(1 for name in names if LOG_LEVEL.search(name)) > len(names) / 2:
             return False
         opens = any(re.match(form.stamped, line) for line in lines[:OPENING_LINES])
         if form is HEADINGS:
             # A diary has such headings too, but its titles do not come back.
             names_return = len(set(names)) <= len(names) / 2 or lines[0].startswith("=====")
             return opens and names_return and len(names) <= 0.6 * len(lines)
-        return len(names) >= USUAL_SHARE * len(lines) or (opens and len(names) >= FEW_MESSAGES)
+        # In a large group, most entries say who joined.
+        stamped = [line for line in lines if re.match(form.stamped, line)]
+        is_whatsapp = form.app == "WhatsApp" or "\u200e" in item.head
+        is_all_entries = is_whatsapp and len(stamped) >= 0.9 * len(lines)
+        if opens and (len(names) >= FEW_MESSAGES or (is_all_entries and len(lines) > 1)):
+            return True
+        return len(names) >= max(2, USUAL_SHARE * len(lines))
 
     def read(self, item: Input) -> Reading:
         form, names = _best_form(_first_lines(item))
@@ -44,7 +49,7 @@ class ChatLog(Source):
                 f"No line of {item.name} starts with a time and a speaker. "
                 "--source text reads it as it is."
             )
-        yield ReadAs(f"a chat ({form.app} lines)", private=True)
+        yield ReadAs(f"a {form.app} chat" if form.app else "a chat log", private=True)
         with item.open() as file:
             turns = _turns(file, form)
             yield from turns if self.speaker is None else _said_by(self.speaker, turns, item)
@@ -61,7 +66,7 @@ class KakaoTalk(ChatLog):
 
 
 def _first_lines(item: Input) -> list[str]:
-    return list(filter(None, map(str.rstrip, item.head.split("\n"))))[:LINES_JUDGED]
+    return list(filter(None, map(str.rstrip, item.head.split("\n"))))
 
 
 def _best_form(lines: list[str]) -> tuple[Form, list[str]]:
@@ -72,7 +77,7 @@ def _best_form(lines: list[str]) -> tuple[Form, list[str]]:
     timed = [line for line in lines if re.search(CLOCK, line[:120])]
 
     def names(form: Form) -> list[str]:
-        return [found["name"] for line in timed if (found := re.match(form.spoken, line))]
+        return [found["name"] for found in map(re.compile(form.spoken).match, timed) if found]
 
     return max(((form, names(form)) for form in FORMS), key=lambda pair: len(pair[1]))
 
@@ -102,7 +107,7 @@ def _turn(first: re.Match[str], further: list[str], form: Form) -> Turn | Skippe
     text = "\n".join([first["text"], *further]) if further else first["text"]
     if text.endswith(">") and form.app != "KakaoTalk":
         text = EDITED.sub("", text)
-    if first.string.lstrip("\u200e\u200f\ufeff").startswith("[") and not text.isascii():
+    if form is BRACKETS and ("\u200e" in text or "\u200f" in text):
         return _from_iphone(first, text)
     return message(first["name"], text)
 

@@ -13,7 +13,9 @@ FILE_NAME = (
 )
 
 # These shapes are the same in every language.
-ATTACHED_FILE = re.compile(rf"{FILE_NAME} ?[(（][^()\n]{{3,30}}[)）](?:\n|\Z)")
+ATTACHED_FILE = re.compile(
+    rf"{FILE_NAME} ?[(（][^()\n]{{3,30}}[)）](?:\n|\Z)|<[^\W\d]+ [^<>=\n]{{3,30}}>\n"
+)
 SHAPES = (
     r"<[^\W\d][^<>\n]{1,200}>",
     r"\S{1,200}\.(?:jpe?g|png|gif|webp|mp4|opus)",

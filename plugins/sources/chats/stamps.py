@@ -8,9 +8,10 @@ CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d)?"
 WORDS = r"[^\d\n:\[\]]"
 NUMBERED_DATE = rf"\d{{1,4}}{WORDS}{{1,3}}\d{{1,2}}{WORDS}{{1,3}}\d{{1,4}}"
 MONTH = r"[^\W\d]{3,10}\.?"
-WORDED_DATE = rf"(?:{MONTH} \d\d?|\d\d?\.?[ -](?:de )?{MONTH})(?:,?[ -](?:de )?\d{{2,4}}(?![:.]))?"
+YEAR = r",?[ -](?:de )?\d{2,4}(?![:.])"
+WORDED_DATE = rf"(?:(?:{MONTH} \d\d?|\d\d? {MONTH})(?:{YEAR})?|\d\d?\.?[ -](?:de )?{MONTH}{YEAR})"
 # Quotes in a name come in pairs. `Ann changed the subject to "Re: bread"` has no speaker.
-NAME = r"""(?P<name>(?![-*=]{1,3}[ !])(?:[^:：\n"“„«]|["“„«][^:\n"“”»]{0,30}["“”»]){1,50}+)"""
+NAME = r"""(?P<name>(?![-*=]{1,3}[ !]):?(?:[^:：\n"“„«]|["“„«][^:\n"“”»]{0,30}["“”»]){1,50}+)"""
 SAID = r"[:：](?!//|(?<=\d:)\d\d) ?(?P<text>.*)"
 BRACKETED = rf"\[(?=[^\]\n]{{0,30}}?{CLOCK})[^\]\n]{{4,50}}\]"
 DATED_BRACKETS = rf"\[(?=[^\]\n]*\d[-./ ]\w+[-./, ]+\d){BRACKETED[2:]}"
@@ -50,8 +51,10 @@ def _unbracketed(date: str) -> list[Form]:
 # What a log puts between days. People who draw such a line close it again.
 DIVIDER = r"(?:---|===|\*\*\*) (?:\w.*[^-=*]$|.*\d{4})"
 IRC = _form(
-    "IRC", rf"(?:{BRACKETED}|{CLOCK}) *", r"<[ @+]?(?P<name>[^>\n]{1,40})> (?P<text>.*)", DIVIDER
+    "", rf"(?:{BRACKETED}|{CLOCK}) *", r"<[ @+]?(?P<name>[^>\n]{1,40})> (?P<text>.*)", DIVIDER
 )
+# WhatsApp on iOS, Signal, and many a script.
+BRACKETS = _form("", rf"{BRACKETED}:? *", NAME + SAID, DIVIDER)
 HEADINGS = _form(
     "Discord",
     f"{DATED_BRACKETS} ",
@@ -68,6 +71,6 @@ FORMS = [
         r"-{5,} .*\d.* -{5,}$",
     ),
     IRC,
-    _form("stamped", rf"{BRACKETED}:? *", NAME + SAID, DIVIDER),
+    BRACKETS,
     HEADINGS,
 ]

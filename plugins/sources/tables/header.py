@@ -3,13 +3,22 @@
 import re
 from collections import Counter
 
+from ...cleaning import label_key
 from ...source import Input
-from .columns import Row, columns_of
-from .names import LABEL_NAMES, TEXT_NAMES, is_called, name_key, names_a_dialogue
+from .columns import Column, Row, columns_of
+from .names import (
+    LABEL_NAMES,
+    LABEL_VALUES,
+    TEXT_NAMES,
+    has_text_name,
+    is_called,
+    name_key,
+    names_a_dialogue,
+)
 
 NUMBER = re.compile(r"[-+]?[\d.,:/ T-]*\d")
 ROWS_ABOVE_HEADER = 20
-LONGEST_HEADING = 30
+LONGEST_HEADING, MOST_HEADING_WORDS = 30, 4
 
 
 def find_header(item: Input, sample: list[Row]) -> tuple[int, Row | None]:
@@ -37,18 +46,27 @@ def _is_header(sample: list[Row], at: int, named: bool) -> bool:
     cells = [cell.strip() for cell in sample[at]]
     if not named and any(map(_is_data, cells)):
         return False
-    is_header = named
     columns = columns_of([row for row in sample[at + 1 :] if row != sample[at]], cells)
-    for cell, below in zip(cells, columns, strict=True):
-        if below.is_few and cell.casefold() in below.distinct:
-            return False
-        above_prose = len(cells) > 1 and " " not in cell and all(" " in v for v in below.values)
-        above_numbers = all(map(NUMBER.fullmatch, below.values))
-        if len(below.values) > 2 and (below.is_few or above_prose or above_numbers):
-            is_header = True
-    return is_header
+    few = [column for column in columns if column.is_few]
+    # A heading may be one of its own values, as `hate` is, but only a row of data has many such.
+    repeated = [column for column in few if _is_one_of(cells[column.at], column)]
+    names_its_prose = at == 0 and has_text_name([c.name for c in columns if c.has_phrases])
+    if len(repeated) >= len(few) / 2 > 0 and not names_its_prose:
+        return False
+    return named or any(_heads(cells[column.at], column, len(cells)) for column in columns)
+
+
+def _is_one_of(cell: str, below: Column) -> bool:
+    is_another_label = below.has_label_words and LABEL_VALUES.fullmatch(cell) is not None
+    return is_another_label or label_key(cell) in below.distinct
+
+
+def _heads(cell: str, below: Column, width: int) -> bool:
+    above_prose = width > 1 and " " not in cell and all(" " in value for value in below.values)
+    above_numbers = all(map(NUMBER.fullmatch, below.values))
+    return len(below.values) > 2 and (below.is_few or above_prose or above_numbers)
 
 
 def _is_data(cell: str) -> bool:
-    is_sentence = len(cell) > LONGEST_HEADING or cell.endswith((".", "!", "?"))
-    return is_sentence or NUMBER.fullmatch(cell) is not None
+    is_long = len(cell) > LONGEST_HEADING or len(cell.split()) > MOST_HEADING_WORDS
+    return is_long or cell.endswith((".", "!", "?")) or NUMBER.fullmatch(cell) is not None

@@ -11,6 +11,8 @@ COLUMNS_SHOWN = 12
 # A column called `review` that holds "good" or "bad" loses to one with this many times the letters.
 OUTWEIGHS_A_NAME = 3
 LONGEST_AVERAGE_LABEL = 60
+# A column of these may as well be `verified` or `in_stock`.
+FLAGS = {"true", "false", "yes", "no"}
 
 
 def pick_text(item: Input, columns: list[Column]) -> Column:
@@ -56,7 +58,7 @@ def label_candidates(item: Input, columns: list[Column], text: Column) -> list[C
         # There may be hundreds of labels, so the surest names need not be few.
         [column for column in filled if is_called(column.name, LABEL_NAMES[0])]
         or _named([column for column in filled if column.is_few], LABEL_NAMES)
-        or [column for column in few if column.has_label_words]
+        or [column for column in few if column.has_label_words and not column.distinct <= FLAGS]
         or _named(filled, LABEL_NAMES[:2])
         # A table sorted by its label shows only one at first.
         or [column for column in constant if column.is_numeric]

@@ -69,7 +69,7 @@ class Messages:
     def find(cls, columns: list[Column]) -> "Messages | None":
         filled = [column for column in columns if not column.is_nearly_empty]
         speaker = _first(filled, names.SPEAKER, names.MAYBE_SPEAKER)
-        text = _first([c for c in filled if not c.is_numeric], names.MESSAGE, names.MAYBE_MESSAGE)
+        text = _first([c for c in filled if c.letters], names.MESSAGE, names.MAYBE_MESSAGE)
         if not speaker or not text:
             return None
         found = cls(speaker, text, _first(filled, names.TIME), _first(filled, names.CONVERSATION))
