@@ -11,11 +11,21 @@ import numpy as np
 from ...plugins import Progress, Tokenizer, UserError
 from ...plugins.events import Job
 from ...plugins.tokenizers.char import Char
+from ...plugins.tokenizers.word import Word
 from ..models.record import Special, TokenizerRecord
 from ..models.vocabulary import SPECIAL_TOKENS, UNKNOWN, Vocabulary, restore_tokenizer
 from ..system.limits import VOCABULARY
 from .spool import Spool
 from .tokens import TokenFile, cached_tokens, chunks
+from .withholding import (
+    PRIVATE,
+    WITHHELD,
+    RowWatch,
+    TwoRowRule,
+    plain_letters,
+    sample_rows,
+    without_single_row_words,
+)
 
 FIT_CHARACTERS = 4_000_000
 TINY_CORPUS_TOKENS = 5_000
@@ -56,39 +66,59 @@ class FirstSeen(dict[str, int]):
 
 
 def number_corpus(
-    spool: Spool, tokenizer: TokenizerRecord, known: Vocabulary | None = None, grow: bool = True
+    spool: Spool,
+    tokenizer: TokenizerRecord,
+    known: Vocabulary | None = None,
+    grow: bool = True,
+    rule: TwoRowRule | None = None,
 ) -> Job[TokenFile]:
-    """Its notes hold `vocabulary` and `state`. With `known`, old ids stay and nothing is fitted."""
+    """With `known`, old ids stay and nothing is fitted.
+
+    The file's notes hold the `vocabulary`, the tokenizer's `state`, and the ids `withheld`.
+    """
 
     def write(path: Path) -> Job[dict[str, Any]]:
-        start = known or Vocabulary(_fit(spool, tokenizer), list(SPECIAL_TOKENS), Special())
+        start = known or Vocabulary(_fit(spool, tokenizer, rule), list(SPECIAL_TOKENS), Special())
         numbers = FirstSeen(start, grow)
         alphabet = [numbers[token] for token in start.tokenizer.alphabet()] if grow else []
+        watch = RowWatch(rule.originals, start.special.start) if rule else None
         counts = np.zeros(0, np.int64)
         with path.open("wb") as file:
             for done, ids in enumerate(_id_blocks(spool, numbers), 1):
                 file.write(ids.data)
                 counts = np.pad(counts, (0, len(numbers.tokens) - len(counts)))
                 counts += np.bincount(ids, minlength=len(counts))
+                if watch:
+                    watch.see(ids, len(counts))
                 yield Progress("Tokenising", min(1, done / len(spool)))
+        allowed = _allowed(numbers, alphabet, watch)
+        if rule and not rule.keeps_ids:
+            counts[~allowed] = 0
         kept = _choose(counts, len(start), alphabet, start.tokenizer)
-        if len(kept) == len(SPECIAL_TOKENS):
+        if allowed[kept].sum() == len(SPECIAL_TOKENS):
             raise UserError("The tokenizer kept nothing of this text. Try --tokenizer char.")
-        _renumber(path, kept, len(counts), start.special.unknown or UNKNOWN)
+        _renumber(path, kept, allowed, start.special.unknown or UNKNOWN)
         return {
-            "vocabulary": [numbers.tokens[id] for id in kept],
+            "vocabulary": [numbers.tokens[id] if allowed[id] else WITHHELD for id in kept],
+            "withheld": np.flatnonzero(~allowed[kept]).tolist(),
             "state": start.tokenizer.state(),
             "size": len(kept),
             "start": start.special.start,
         }
 
-    recipe = [tokenizer.model_dump(), known and known.tokens, grow]
+    rules = [PRIVATE.pattern, rule and {"keeps_ids": rule.keeps_ids}]
+    recipe = [tokenizer.model_dump(), known and known.tokens, grow, rules]
     return (yield from cached_tokens(spool.digest, recipe, tokenizer.package, write))
 
 
-def _fit(spool: Spool, record: TokenizerRecord) -> Tokenizer:
+def _fit(spool: Spool, record: TokenizerRecord, rule: TwoRowRule | None) -> Tokenizer:
     tokenizer = restore_tokenizer(record)
-    tokenizer.fit(list(map(tokenizer.normalize, spool.sample(FIT_CHARACTERS))))
+    learns_from_text = type(tokenizer) not in (Char, Word)
+    if rule and not rule.keeps_ids and learns_from_text:
+        texts = without_single_row_words(sample_rows(spool, FIT_CHARACTERS))
+    else:
+        texts = spool.sample(FIT_CHARACTERS)
+    tokenizer.fit(list(map(tokenizer.normalize, texts)))
     return tokenizer
 
 
@@ -104,6 +134,20 @@ def _id_blocks(spool: Spool, numbers: FirstSeen) -> Iterator[np.ndarray]:
     yield between[:1]
 
 
+def _allowed(numbers: FirstSeen, alphabet: list[int], watch: RowWatch | None) -> np.ndarray:
+    """For each provisional id, whether a model file may show its token."""
+    allowed = np.array([not PRIVATE.search(token) for token in numbers.tokens])
+    if watch:
+        shared = watch.shared.copy()
+        if type(numbers.known.tokenizer) is Char:
+            shared |= plain_letters(numbers.tokens, watch.shared)
+        # These came from elsewhere than a row.
+        shared[: len(numbers.known)] = True
+        shared[alphabet] = True
+        allowed &= shared
+    return allowed
+
+
 def _choose(
     counts: np.ndarray, known: int, alphabet: list[int], tokenizer: Tokenizer
 ) -> np.ndarray:
@@ -115,9 +159,10 @@ def _choose(
     return np.concatenate([np.arange(known), new[counts[new] >= min_count]])
 
 
-def _renumber(path: Path, kept: np.ndarray, size: int, unknown: int) -> None:
-    final = np.full(size, unknown, np.int32)
+def _renumber(path: Path, kept: np.ndarray, allowed: np.ndarray, unknown: int) -> None:
+    final = np.full(len(allowed), unknown, np.int32)
     final[kept] = np.arange(len(kept))
+    final[~allowed] = unknown
     with path.open("rb+") as file:
         for chunk in chunks(path):
             file.write(final.take(chunk).data)

@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from ..models.features import PREVIOUS_FACTOR, TOKEN_FACTOR, TYPICAL_NGRAMS, spread
+from ..models.features import FAR_BELOW, PREVIOUS_FACTOR, TOKEN_FACTOR, TYPICAL_NGRAMS, spread
 from ..models.file import Weights
 from ..models.record import Record
 from .builder import Graph
 from .recurrent import recurrent_layers
 from .text import tokens_input
-
-FAR_BELOW = -1e4
 
 
 def classifier_graph(graph: Graph, record: Record, weights: Weights) -> None:
@@ -27,7 +25,7 @@ def classifier_graph(graph: Graph, record: Record, weights: Weights) -> None:
         evidence = graph.cast(graph("Gather", ratios, slots), np.float32)
         inputs = graph("Concat", inputs, graph("Reshape", evidence, [0, 0, -1]), axis=2)
         scores = _ngram_scores(graph, slots, real, ratios, weights)
-        logits = graph("Add", logits, graph("MatMul", scores, spread(record) * ngram_share))
+        logits = graph("Add", logits, graph("Mul", scores, spread(record) * ngram_share))
 
     outputs, _ = recurrent_layers(graph, record.architecture, weights, inputs)
     pooled = _pool(graph, outputs, real, extra.pooling)

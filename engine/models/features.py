@@ -8,10 +8,13 @@ from ...plugins import Ids
 from .record import Classification, Record
 from .vocabulary import Vocabulary
 
+# Two primes, with which the hash of an n-gram mixes its last token into the hash of the others.
 PREVIOUS_FACTOR = 1_000_003
 TOKEN_FACTOR = 104_729
 # Keeps the summed n-gram weights of short and long texts on one scale.
 TYPICAL_NGRAMS = 100.0
+# Added to the outputs at the padding, so that they never win a maximum.
+FAR_BELOW = -1e4
 
 
 @dataclass(frozen=True)
@@ -52,9 +55,13 @@ def _slots(tokens: Ids, extra: Classification) -> Ids:
 
 
 def spread(record: Record) -> np.ndarray:
-    """The matrix that turns the n-gram tables' columns into a score for each label."""
-    matrix = [[-0.5, 0.5]] if record.scores == 1 else np.eye(record.scores)
-    return np.array(matrix, np.float32)
+    """The factors that turn the n-gram tables' columns into a score for each label."""
+    return np.array([-0.5, 0.5] if record.scores == 1 else [1.0], np.float32)
+
+
+def tokens_that_fit(record: Record, numbers: int) -> int:
+    """How many tokens' ratios make that many numbers. With many labels, they are most of memory."""
+    return max(1, numbers // max(1, record.classifier.ngrams * record.scores))
 
 
 def token_grid(texts: list[str], record: Record, vocabulary: Vocabulary) -> Ids:

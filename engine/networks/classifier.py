@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..models.features import TYPICAL_NGRAMS, Features, spread
+from ..models.features import FAR_BELOW, TYPICAL_NGRAMS, Features
 from ..models.record import Record
 from ..models.shapes import classifier_shapes
 from .base import Dropout, Network, drop, recurrent, run_recurrent
@@ -14,16 +14,17 @@ NGRAM_DROPOUT = 0.5
 
 
 class NgramModel(nn.Module):
-    """Logistic regression on which n-grams are present, each scaled by its naive Bayes ratio."""
+    """Logistic regression on which n-grams are present, each scaled by its naive Bayes ratio.
+
+    NB-SVM (Wang and Manning, "Baselines and Bigrams", 2012), with a logistic loss.
+    """
 
     ratios: Tensor
-    spread: Tensor
 
     def __init__(self, record: Record) -> None:
         super().__init__()
         self.weight = nn.Parameter(torch.zeros(record.classifier.slots, record.scores))
         self.register_buffer("ratios", torch.zeros_like(self.weight))
-        self.register_buffer("spread", torch.from_numpy(spread(record)), persistent=False)
 
     def forward(self, features: Features) -> Tensor:
         rows, slots = features.distinct()
@@ -34,11 +35,12 @@ class NgramModel(nn.Module):
         rows, slots, scale = (
             torch.from_numpy(x).to(self.weight.device) for x in (rows, slots, scale)
         )
-        terms = functional.embedding(slots, self.weight, sparse=True) * self.ratios.index_select(
-            0, slots
-        )
+        weights = functional.embedding(slots, self.weight, sparse=True)
+        terms = weights * self.ratios.index_select(0, slots)
         totals = terms.new_zeros(len(scale), terms.shape[1]).index_add(0, rows, terms)
-        return ((totals * scale[:, None])[..., None] * self.spread).sum(dim=1)
+        scores = totals * scale[:, None]
+        two_labels = scores.shape[1] == 1
+        return torch.cat([-scores / 2, scores / 2], dim=1) if two_labels else scores
 
 
 class ClassifierNetwork(Network):
@@ -98,5 +100,6 @@ class ClassifierNetwork(Network):
         mean = (values * mask).sum(dim=0) / lengths
         if self.extra.pooling == "mean":
             return mean
-        peak = (values + (~mask * -1e4).to(values.dtype)).max(dim=0).values
+        lowered = values + torch.where(mask, 0, FAR_BELOW).to(values.dtype)
+        peak = lowered.max(dim=0).values
         return torch.cat([peak, mean], dim=1)

@@ -77,3 +77,7 @@ class Trained(Event):
     """The name under which a stopped run can go on."""
     base: str | None = None
     """The model that it started from. `--json` calls it `from`."""
+    majority_baseline: float | None = None
+    """For a classifier, the accuracy of always giving the commonest label, on the same rows."""
+    valid_rows: int | None = None
+    """How many rows a classifier's `valid_accuracy` was measured on."""

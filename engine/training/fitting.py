@@ -1,8 +1,10 @@
 """Fits a run's stages in turn, with checkpoints, and saves the model."""
 
+import math
 import threading
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
+from dataclasses import asdict, replace
 from functools import partial
 from importlib import metadata
 from pathlib import Path
@@ -22,18 +24,28 @@ from .events import Trained
 from .loop import Trainer
 from .machine import Machine
 from .setup import Setup
+from .stage import Measure, Outcome
+
+UNFINISHED = ("stopped", "diverged")
+# Time kept back for writing the model: this share of the limit, or more for a large file.
+SAVING_SHARE = 0.005
+WEIGHTS_SAVED_PER_SECOND = 50e6
 
 
 def fit_and_save(
     name: str, setup: Setup, run: Run, machine: Machine, stop: threading.Event
 ) -> Job[Trained | None]:
     clock = Clock(run.settings.seconds, run.seconds)
+    saving_seconds = 0.0 if run.settings.seconds is None else _saving_seconds(setup, clock)
     if run.network:
         setup.network.load_state_dict(run.network)
+    earlier = (run.trainer or {}).get("outcomes", {})
+    outcomes = {number: Outcome(**fields) for number, fields in earlier.items()}
     failures: list[OSError] = []
 
     def checkpoint(trainer: Trainer) -> Iterator[Event]:
-        run.seconds, run.trainer = clock.seconds, trainer.state_dict()
+        plain = {number: asdict(outcome) for number, outcome in outcomes.items()}
+        run.seconds, run.trainer = clock.seconds, trainer.state_dict() | {"outcomes": plain}
         run.network = setup.network.state_dict()
         try:
             if machine.leads:
@@ -43,43 +55,70 @@ def fit_and_save(
                 yield Notice(f"Training goes on without checkpoints: {error.strerror}.")
             failures.append(error)
 
-    trainer = None
+    stage = best = None
     for number, stage in enumerate(setup.stages()):
         if number < run.stage:
+            stage.outcome = outcomes.get(number)
             continue
-        run.steps += trainer.at.step if trainer else 0
         resumed = run.trainer if number == run.stage else None
         if not resumed:
             stage.begin()
-        trainer = Trainer(stage, machine, clock)
+        trainer = Trainer(stage, machine, clock, saving_seconds)
         if resumed:
             trainer.load_state_dict(resumed)
         run.stage = number
-        yield from trainer.fit(stop, partial(checkpoint, trainer))
-        if trainer.at.ended == "stopped":
+        stage.outcome = outcomes[number] = yield from trainer.fit(
+            stop, partial(checkpoint, trainer)
+        )
+        run.steps += stage.outcome.steps
+        best = trainer.keeper.best_measure if stage.validates else None
+        if stage.outcome.ended in UNFINISHED:
             break
-    assert trainer is not None
-    return (yield from _save(name, setup, run, trainer)) if machine.leads else None
-
-
-def _save(name: str, setup: Setup, run: Run, trainer: Trainer) -> Job[Trained]:
-    at, stage, settings = trainer.at, trainer.stage, run.settings
+    assert stage and stage.outcome
+    if not machine.leads:
+        return None
+    outcome = stage.outcome
+    if stage.touch_up:
+        main = outcomes.get(run.stage - 1, outcome)
+        outcome = replace(main, ended=outcome.ended) if outcome.ended in UNFINISHED else main
     stage.eval()
     with torch.no_grad():
-        measure = setup.finish(trainer.keeper.best_measure if stage.validates else None)
+        measure = setup.finish(best)
         train_accuracy = stage.train_accuracy()
+    trained = yield from _save(name, setup, run, clock, outcome, measure, train_accuracy)
+    if doubt := _doubt_about(trained):
+        yield Notice(doubt)
+    return trained
+
+
+def _saving_seconds(setup: Setup, clock: Clock) -> float:
+    weights = count_parameters(weight_shapes(setup.record))
+    return max(SAVING_SHARE * clock.limit, weights / WEIGHTS_SAVED_PER_SECOND)
+
+
+def _save(
+    name: str,
+    setup: Setup,
+    run: Run,
+    clock: Clock,
+    outcome: Outcome,
+    measure: Measure | None,
+    train_accuracy: float | None,
+) -> Job[Trained]:
+    settings = run.settings
     figures = {
-        "steps": run.steps + at.step,
-        "epochs": stage.epoch,
-        "train_loss": at.loss,
+        "steps": run.steps,
+        "epochs": outcome.epochs,
+        "train_loss": outcome.train_loss,
         "train_accuracy": train_accuracy,
         "valid_loss": measure and measure.loss,
         "valid_accuracy": measure and measure.accuracy,
-        "ended": at.ended,
+        "majority_baseline": setup.record.training.majority_baseline,
+        "ended": outcome.ended,
     }
     training = Training(
         **figures,
-        seconds=trainer.clock.seconds,
+        seconds=clock.seconds,
         corpus=list(map(short_name, run.corpus)),
         corpus_digest=run.digests[0],
         tokens=setup.tokens.path.name,
@@ -89,14 +128,16 @@ def _save(name: str, setup: Setup, run: Run, trainer: Trainer) -> Job[Trained]:
         version=metadata.version("rnnchat"),
     )
     record = setup.record.model_copy(update={"training": training})
-    stopped = at.ended == "stopped"
-    aside = run.replaces and at.ended in ("stopped", "diverged")
-    with store.claim_new(None, f"{name}-{at.ended}") if aside else nullcontext(name) as saved_as:
+    stopped = outcome.ended == "stopped"
+    aside = run.replaces and outcome.ended in UNFINISHED
+    with (
+        store.claim_new(None, f"{name}-{outcome.ended}") if aside else nullcontext(name) as saved_as
+    ):
         path = store.model_path(saved_as)
         save_model(
             path, record, setup.network.weights(), settings.half or record.task == "classify"
         )
-    seconds = trainer.clock.seconds
+    seconds = clock.seconds
     if aside:
         yield Notice(f"This run did not finish, so the old '{name}' stays.")
     if not stopped:
@@ -109,9 +150,25 @@ def _save(name: str, setup: Setup, run: Run, trainer: Trainer) -> Job[Trained]:
         seconds=seconds,
         parameters=count_parameters(weight_shapes(record)),
         base=training.base,
+        valid_rows=measure.rows if measure else None,
         resume=name if stopped else None,
         **figures,
     )
+
+
+def _doubt_about(trained: Trained) -> str | None:
+    """An accuracy means nothing unless it beats the majority baseline by more than luck would."""
+    baseline, rows = trained.majority_baseline, trained.valid_rows
+    accuracy = trained.valid_accuracy if rows else trained.train_accuracy
+    if baseline is None or accuracy is None:
+        return None
+    against = f"always giving the commonest label ({accuracy:.1%} against {baseline:.1%})"
+    cure = "Check the text and label columns, or give it more rows or time."
+    if accuracy <= baseline + 1e-6:
+        return f"The model does no better than {against}. {cure}"
+    if rows and accuracy <= baseline + math.sqrt(baseline * (1 - baseline) / rows):
+        return f"On {rows:,} held-out rows, the model may be no better than {against}. {cure}"
+    return None
 
 
 def _build_graph_ahead(path: Path) -> None:

@@ -10,9 +10,13 @@ from torch import Tensor
 
 from .stage import Measure, Stage
 
+# Neighbouring steps differ so little that averaging them all would only cost time.
 STEPS_PER_AVERAGE = 4
+# The average reaches back over about this share of the steps so far.
 AVERAGED_SHARE = 0.04
+# Overfitting: this many checks bring nothing, while the training loss falls to this share.
 PATIENCE = 3
+FALLEN_TO = 0.97
 
 
 class Keeper:
@@ -20,6 +24,7 @@ class Keeper:
 
     At a high learning rate it is far better than the weights themselves, so a run that is stopped
     early still leaves a good model, and a rise in its loss is overfitting rather than noise.
+    This is Polyak averaging (Polyak and Juditsky, 1992), with older weights fading out.
     """
 
     def __init__(self, stage: Stage) -> None:
@@ -56,7 +61,8 @@ class Keeper:
             self.train_loss_at_best, self.checks_since_best = train_loss, 0
 
     def overfits(self, train_loss: float) -> bool:
-        return self.checks_since_best >= PATIENCE and train_loss < 0.97 * self.train_loss_at_best
+        still_fitting = train_loss < FALLEN_TO * self.train_loss_at_best
+        return still_fitting and self.checks_since_best >= PATIENCE
 
     def restore_best(self) -> None:
         _assign(self.live, self.best)

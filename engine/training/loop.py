@@ -1,8 +1,8 @@
-"""The training loop, the same for every task."""
+"""The training loop, the same for every task. `Trainer.step` is where a network learns."""
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from threading import Event as Flag
 from typing import Any
 
@@ -14,86 +14,100 @@ from .clock import Clock, Every
 from .events import Checked, Stepped
 from .keeper import Keeper
 from .machine import Machine
-from .stage import Stage
+from .pace import Pace, Position
+from .stage import Outcome, Stage
 
+# Against exploding gradients (Pascanu, Mikolov and Bengio, 2013).
 CLIP_NORM = 1.0
-# Of the time limit, for writing the model.
-SAVING_SHARE = 0.005
-
-
-@dataclass
-class Position:
-    """How far a stage has come."""
-
-    began: float
-    step: int = 0
-    checks: int = 0
-    loss: float = 0.0
-    check_seconds: float = 0.0
-    ended: str = ""
+# The reported loss is a running mean over the last twentieth of the steps, and at most a hundred.
+LOSS_PARTS, MOST_LOSS_STEPS = 20, 100
+# Diverged: the loss is this many times that of guessing, plus one. On the way it may still recover.
+DIVERGED_ON_THE_WAY = 3
+# At the end, a quarter more than that is enough.
+DIVERGED_AT_THE_END = 0.25
 
 
 class Trainer:
-    def __init__(self, stage: Stage, machine: Machine, clock: Clock) -> None:
+    def __init__(
+        self, stage: Stage, machine: Machine, clock: Clock, saving_seconds: float = 0.0
+    ) -> None:
         self.stage, self.machine, self.clock = stage, machine, clock
-        self.model = stage if stage.sparse else machine.parallel(stage)
+        self.at = Position(began=clock.seconds)
+        self.pace = Pace(stage, clock, saving_seconds)
+        self.next_loss = stage if stage.sparse else machine.parallel(stage)
         self.optimizers = stage.recipe.create(stage.network, half=machine.bf16)
+        # In fp16 small gradients round to zero, so the loss is scaled up. Elsewhere this is off.
         self.scaler = torch.GradScaler("cuda", init_scale=1024, enabled=machine.cuda)
         self.keeper = Keeper(stage)
-        self.at = Position(began=clock.seconds)
         self._previews = Every(3, most_share=0.015, first=1)
 
-    def fit(self, stop: Flag, checkpoint: Callable[[], Iterator[Event]]) -> Job[None]:
-        """Train until the time or the epochs are used up, and end with the best weights."""
-        reports, checkpoints = Every(0.1, first=0), Every(10, most_share=0.02)
-        started = self.clock.seconds
-        progress = self.machine.agree(self._progress())
-        while not self.at.ended:
-            self._step(min(progress, 1))
-            progress = self._progress()
-            if progress >= 1 or stop.is_set():
-                self.at.ended = "budget" if progress >= 1 else "stopped"
-            if not self.at.loss < 3 * self.stage.chance + 3:
-                self.at.ended = "diverged"
-            elif not self.at.ended and progress * self.stage.checks >= self.at.checks + 1:
-                self.at.checks = int(progress * self.stage.checks)
-                yield from self._check()
-            progress, self.at.ended = self.machine.agree((progress, self.at.ended))
-            if reports.due():
-                yield self._report(progress, started)
-                reports.done()
-            if self.at.ended == "stopped" or (not self.at.ended and checkpoints.due()):
-                yield from checkpoint()
-                checkpoints.done()
-        yield from self._finish()
-
-    def _step(self, progress: float) -> None:
+    def step(self, progress: float) -> float:
+        """Learn from the next batch, and return its loss."""
+        # 1. Forward: how wrong is the network on this batch?
         with self.machine.autocast():
-            loss = self.model()
+            loss = self.next_loss()
+
+        # 2. Backward: how would each weight have to move to lower that loss?
         self.scaler.scale(loss).backward()
         for optimizer in self.optimizers:
             self.scaler.unscale_(optimizer)
+
+        # 3. Shorten a gradient that is too long. One norm covers the weights of all optimisers,
+        # so an overflow in fp16 spoils the step of each, even of one whose own part was sound.
+        overflowed = False
         if not self.stage.sparse:
-            torch.nn.utils.clip_grad_norm_(self.keeper.live, CLIP_NORM, foreach=None)
+            norm = torch.nn.utils.clip_grad_norm_(self.keeper.live, CLIP_NORM)
+            overflowed = self.scaler.is_enabled() and not norm.isfinite()
+
+        # 4. Move the weights, at the rate that the schedule gives for this point of the run.
         for optimizer in self.optimizers:
             for group in optimizer.param_groups:
                 group["lr"] = self.stage.recipe.rate(progress)
-            self.scaler.step(optimizer)
+            if not overflowed:
+                self.scaler.step(optimizer)
             optimizer.zero_grad()
         self.scaler.update()
-        self.at.step += 1
-        # A running mean over about the last twentieth of the steps, and at most a hundred.
-        self.at.loss += (loss.item() - self.at.loss) * max(0.01, min(1, 20 / self.at.step))
-        self.keeper.follow(self.at.step)
+        return loss.item()
 
-    def _progress(self) -> float:
-        """The share done of the time or of the epochs, whichever is further along."""
-        left = self.clock.limit * (1 - SAVING_SHARE) - self.at.began
-        seconds = max(1e-9, left * self.stage.share - self.stage.reserve - self.at.check_seconds)
-        by_time = (self.clock.seconds - self.at.began) / seconds
-        return max(by_time, self.stage.epoch / self.stage.epochs)
+    def fit(self, stop: Flag, checkpoint: Callable[[], Iterator[Event]]) -> Job[Outcome]:
+        """Step until the time or the epochs are used up, and end with the best weights."""
+        stage, at = self.stage, self.at
+        reports, checkpoints = Every(0.1, first=0), Every(10, most_share=0.02)
+        progress = self.machine.agree(self.pace.progress(at))
+        while not at.ended:
+            self._count(self.step(min(progress, 1)))
+            progress = self.pace.progress(at)
+            at.ended = self._reason_to_end(progress, stop)
+            if not at.ended and progress * stage.checks >= at.checks + 1:
+                at.checks = int(progress * stage.checks)
+                yield from self._check()
+            progress, at.ended = self.machine.agree((progress, at.ended))
+            if reports.due():
+                yield self._report(progress)
+                reports.done()
+            if at.ended == "stopped" or (not at.ended and checkpoints.due()):
+                yield from checkpoint()
+                checkpoints.done()
+        step_seconds = self.clock.seconds - at.began
+        yield from self._finish()
+        outcome = Outcome(at.ended, at.step, stage.epoch, at.loss, step_seconds, self.clock.left)
+        return self.machine.agree(outcome)
+
+    def _count(self, loss: float) -> None:
+        at = self.at
+        at.step += 1
+        at.loss += (loss - at.loss) * max(1 / MOST_LOSS_STEPS, min(1, LOSS_PARTS / at.step))
+        self.keeper.follow(at.step)
+
+    def _reason_to_end(self, progress: float, stop: Flag) -> str:
+        if math.isnan(self.at.loss) or self.at.loss > DIVERGED_ON_THE_WAY * (self.stage.chance + 1):
+            return "diverged"
+        if progress >= 1:
+            return "budget"
+        return "stopped" if stop.is_set() else ""
 
     def _check(self) -> Iterator[Event]:
+        """Validate the averaged weights, and keep them if they are the best so far."""
         if not self.machine.leads:
             return
         stage, at, started = self.stage, self.at, self.clock.seconds
@@ -119,7 +133,8 @@ class Trainer:
 
     def _finish(self) -> Iterator[Event]:
         at, chance = self.at, self.stage.chance
-        if at.loss > 1.25 * chance + 0.25 or not all(p.isfinite().all() for p in self.keeper.live):
+        finite = all(weights.sum().isfinite() for weights in self.keeper.live)
+        if not finite or at.loss > chance + DIVERGED_AT_THE_END * (chance + 1):
             at.ended = "diverged"
         if at.ended == "diverged":
             advice = (
@@ -134,25 +149,12 @@ class Trainer:
             yield from self._check()
         self.keeper.restore_best()
 
-    def _report(self, progress: float, started: float) -> Stepped:
-        now, stage = self.clock.seconds, self.stage
-        progress = min(1, max(progress, 1e-6))
-        left = (now - self.at.began) * (1 - progress) / progress
-        left += stage.reserve
-        if stage.share < 1 and math.isfinite(self.clock.limit):
-            left = self.clock.limit - now
-        left = max(0, min(left, self.clock.limit - now))
-        speed = self.machine.ranks * stage.tokens / (now - started)
-        return Stepped(
-            stage.name,
-            self.at.step,
-            now / (now + left),
-            now,
-            left,
-            stage.epoch,
-            self.at.loss,
-            speed,
-        )
+    def _report(self, progress: float) -> Stepped:
+        stage, at, seconds = self.stage, self.at, self.clock.seconds
+        left = self.pace.seconds_left(at, min(1, max(progress, 1e-6)))
+        fraction = seconds / max(1e-9, seconds + left)
+        speed = self.machine.ranks * self.pace.tokens_per_second()
+        return Stepped(stage.name, at.step, fraction, seconds, left, stage.epoch, at.loss, speed)
 
     def state_dict(self) -> dict[str, Any]:
         return {

@@ -13,6 +13,21 @@ from .optimizers import Recipe
 class Measure:
     loss: float
     accuracy: float | None = None
+    rows: int | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a stage went. The stages after it plan by this."""
+
+    ended: str
+    steps: int
+    epochs: float
+    train_loss: float
+    step_seconds: float
+    """Spent on its steps, without the last check."""
+    seconds_left: float
+    """Of the whole run."""
 
 
 class Stage(nn.Module):
@@ -29,13 +44,23 @@ class Stage(nn.Module):
     """The loss of a model that knows nothing."""
     share: float = 1.0
     """Of the time that is left when it starts."""
+    first_pass_share: float = 0.0
+    """What `share` may grow to, where one pass takes longer."""
     reserve: float = 0.0
     """Seconds to leave for later stages."""
+    closing_checks: float = 1.0
+    """The work that follows its last step, counted in validations."""
+    validated_tokens: int = 0
+    """If known, to foresee how long the first validation takes."""
+    touch_up: bool = False
+    """The run reports the figures of the stage before it."""
     sparse: bool = False
     """Its gradients touch few weights: it skips whatever would walk over all of them each step."""
     validates: bool
     tokens: int = 0
     """How many it has trained on in this process."""
+    outcome: Outcome | None = None
+    """Set when it has ended."""
 
     @property
     def epoch(self) -> float:

@@ -1,6 +1,6 @@
-"""Labelled rows of a token file: their folds, and their batches."""
+"""Labelled rows of a token file, and their batches."""
 
-import hashlib
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -9,13 +9,14 @@ import numpy as np
 from ....plugins import Ids
 from ...corpus.spool import Spool
 from ...corpus.tokens import TokenFile
-from ...models.features import Features
+from ...models.features import Features, tokens_that_fit
 from ...models.record import Record
 
-FOLDS = 10
-HELD_OUT = -1
+# Hardly any review is longer, and one such row would set the cost of its whole batch.
 LONGEST_ROW = 2048
 TOKENS_PER_PASS = 30_000
+# 64 MB in float32. A step holds several copies.
+RATIOS_PER_BATCH = 1 << 24
 
 
 @dataclass(frozen=True)
@@ -34,55 +35,54 @@ class Examples:
         return replace(self, **picked)
 
     @property
+    def whole_lengths(self) -> Ids:
+        return self.tokens.bounds[self.rows + 1] - self.tokens.bounds[self.rows]
+
+    @property
     def lengths(self) -> Ids:
-        bounds = self.tokens.bounds
-        return np.minimum(bounds[self.rows + 1] - bounds[self.rows], LONGEST_ROW)
+        """Of what training reads."""
+        return np.minimum(self.whole_lengths, LONGEST_ROW)
 
     def features(self, record: Record) -> Features:
+        room = max(1, tokens_that_fit(record, RATIOS_PER_BATCH) // len(self))
         starts, ends = self.tokens.bounds[self.rows, None], self.tokens.bounds[self.rows + 1, None]
-        positions = np.minimum(starts + np.arange(self.lengths.max()), ends - 1)
+        positions = np.minimum(starts + np.arange(min(self.lengths.max(), room)), ends - 1)
         return Features.of(self.tokens.take(positions), record)
 
-    def by_length(self) -> Iterator["Examples"]:
-        """All of them, in large batches."""
+    def by_length(self, record: Record) -> Iterator["Examples"]:
+        """All of them, in batches as large as memory allows, padding included."""
+        room = min(TOKENS_PER_PASS, tokens_that_fit(record, RATIOS_PER_BATCH))
         order = np.argsort(self.lengths, kind="stable")
-        cuts = np.flatnonzero(np.diff(self.lengths[order].cumsum() // TOKENS_PER_PASS)) + 1
-        return (self[part] for part in np.split(order, cuts))
+        lengths, start = self.lengths[order], 0
+        while start < len(order):
+            following = lengths[start : start + room]
+            padded = following * np.arange(1, len(following) + 1)
+            end = start + max(1, int(np.searchsorted(padded, room, "right")))
+            yield self[order[start:end]]
+            start = end
 
     def shuffled(self, size: int, random: np.random.Generator) -> list[np.ndarray]:
         """Batches of rows of about one length, in random order."""
         order = np.argsort(self.lengths * random.uniform(0.9, 1.1, len(self)))
-        batches = np.array_split(order, -(-len(self) // size))
+        batches = np.array_split(order, self.batches_of(size))
         return [batches[at] for at in random.permutation(len(batches))]
 
+    def batches_of(self, size: int) -> int:
+        return math.ceil(len(self) / size)
 
-def read_labels(corpus: Spool) -> tuple[list[str], Ids, Ids]:
-    """The labels met, each document's place among them, and the first document with its text."""
+    def spread(self, count: int) -> "Examples":
+        """At most that many, evenly spaced."""
+        return self[np.linspace(0, len(self) - 1, min(count, len(self))).round().astype(np.int64)]
+
+
+def read_labels(corpus: Spool) -> tuple[list[str], Ids]:
+    """The labels met, and each document's place among them."""
     places: dict[str, int] = {}
-    labels, digests = [], []
-    for block in corpus:
-        starts = [(text, str(label)) for text, label, continues in block if not continues]
-        labels.append(np.array([places.setdefault(name, len(places)) for _, name in starts], int))
-        keys = (" ".join(text.lower().split()).encode() for text, _ in starts)
-        hashed = b"".join(hashlib.blake2b(key, digest_size=8).digest() for key in keys)
-        digests.append(np.frombuffer(hashed, np.int64))
-    _, first, group = np.unique(np.concatenate(digests), return_index=True, return_inverse=True)
-    return list(places), np.concatenate(labels), first[group]
-
-
-def assign_folds(labels: Ids, originals: Ids, holdout: float) -> Ids:
-    """A fold for each row, or `HELD_OUT`, with every label in each.
-
-    Neighbouring rows often share a subject, such as one film, which would make a fold too easy to
-    predict from the others. So rows stay together in runs, and duplicates go with their original.
-    """
-    folds = np.zeros(len(labels), np.int64)
-    for label in np.unique(labels):
-        rows = np.flatnonzero(labels == label)
-        runs = np.arange(len(rows)) // np.clip(len(rows) // 100, 1, 100)
-        held = np.floor((runs + 1) * holdout + 1e-9) > np.floor(runs * holdout + 1e-9)
-        folds[rows] = np.where(held, HELD_OUT, (runs - np.floor(runs * holdout)) % FOLDS)
-    folds = folds[originals]
-    for label in np.setdiff1d(labels, labels[folds != HELD_OUT]):
-        folds[np.isin(originals, originals[labels == label])] = 0
-    return folds
+    found = (
+        places.setdefault(str(label), len(places))
+        for block in corpus
+        for _, label, continues in block
+        if not continues
+    )
+    own = np.fromiter(found, np.int64, corpus.documents)
+    return list(places), own

@@ -1,22 +1,17 @@
-"""The rules that pick a classifier's settings. docs/sentiment.md gives their reasons."""
+"""A classifier's settings: what the user gave, and for the rest what rules.py picks."""
 
 import math
 from dataclasses import dataclass
 from typing import Literal
 
 from ...models.features import PREVIOUS_FACTOR
-from ...models.record import GATES, Architecture, Classification
-from ...models.scripts import UNSPACED
+from ...models.record import Architecture, Classification
 from ..setup import Materials, Plan
 from .examples import Examples
+from .rules import DROPOUT, Rules, pick_checks, pick_rate, pick_weight_decay
 
-MOST_SLOTS = 2_097_143
-OWN_VECTORS = 1_500
-PRETRAINED_VECTORS = 30_000
-MOST_EPOCHS = 10
-LEAST_STEPS = 300
-WIDTHS = (16, 32, 48, 64, 96)
-RATES = {"soap": 0.008, "adam": 0.003, "adamw": 0.01, "adamax": 0.005, "sgd": 0.5}
+# A tokenizer that cuts finer than this counts as reading characters.
+CHARACTERS_PER_WORD_PIECE = 1.5
 
 
 @dataclass(frozen=True)
@@ -29,86 +24,76 @@ class ClassifyPlan(Plan):
     buckets: int
     slots: int
     first_characters: int | None
+    first_rules: bool = True
+    """A run that rnnchat 0.1 began goes on with its token ids and held-out rows."""
 
     @property
     def architecture(self) -> Architecture:
-        return Architecture.model_validate(
-            vars(self) | {"layers": self.layers * (self.classifier != "mean")}
-        )
+        layers = 0 if self.classifier == "mean" else self.layers
+        return Architecture.model_validate(vars(self) | {"layers": layers})
 
     def classification(self, scripts: list[str], vocabulary: int) -> Classification:
+        # With the hash's own factor as its size, an n-gram would forget its earlier tokens.
+        slots = self.slots + 1 if self.slots % PREVIOUS_FACTOR == 0 else self.slots
         return Classification(
             embedded=min(self.embedded, vocabulary),
             buckets=self.buckets,
             pooling=self.pooling,
-            dense=self.hidden * (self.classifier == "mean"),
-            ngrams=self.ngrams * (self.classifier == "stack"),
-            # With the hash's own factor as its size, an n-gram would forget its earlier tokens.
-            slots=self.slots + (self.slots % PREVIOUS_FACTOR == 0),
+            dense=self.hidden if self.classifier == "mean" else 0,
+            ngrams=self.ngrams if self.classifier == "stack" else 0,
+            slots=slots,
             first_characters=self.first_characters,
             scripts=scripts,
         )
 
 
-def pick_tokenizer(scripts: dict[str, float], tiny: bool) -> str:
-    if sum(share for script, share in scripts.items() if script in UNSPACED) > 0.3:
-        return "char:lowercase=true"
-    return f"word:lowercase=true,marks=bare,max_size=100000,min_count={1 if tiny else 2}"
+def has_first_rules(materials: Materials) -> bool:
+    return materials.saved_plan is not None and materials.saved_plan.get("first_rules", True)
 
 
 def pick_plan(
     materials: Materials, train: Examples, labels: int, vocabulary: int, vector_size: int | None
 ) -> ClassifyPlan:
-    settings, base = materials.settings, materials.base
-    kind, cell = settings.classifier or "stack", settings.cell or "lstm"
+    settings, base, corpus = materials.settings, materials.base, materials.corpus
     tokens = int(train.lengths.sum())
-    per_text = materials.corpus.characters / materials.corpus.documents
-    by_character = per_text < 1.5 * tokens / len(train)
-    pretrained = base is not None or vector_size is not None
-
+    characters_per_token = (corpus.characters / corpus.documents) / train.whole_lengths.mean()
+    rules = Rules(
+        kind=settings.classifier or "stack",
+        rows=len(train),
+        tokens=tokens,
+        vocabulary=vocabulary,
+        labels=labels,
+        by_character=characters_per_token < CHARACTERS_PER_WORD_PIECE,
+        pretrained=base is not None or vector_size is not None,
+    )
+    cell = settings.cell or "lstm"
     work = settings.seconds * materials.machine.speed(cell) if settings.seconds else math.inf
-    passes = 12 if kind == "stack" else 4
-    affordable = [w for w in WIDTHS if passes * tokens * GATES[cell] * w * (w + 32) <= work]
-    fillable = 32 + tokens // 320_000 * 32
-    hidden = 128 if kind == "mean" else min(max(affordable, default=WIDTHS[0]), fillable)
-    embedding_size = 48 if by_character else 32
-    if vector_size:
-        embedding_size = min(vector_size, 128 if kind == "mean" else 64)
-    by_rows = 2 ** round(math.log2(math.sqrt(len(train)) / 4 + 1))
-    rows = settings.batch_size or min(128, max(16, by_rows))
-    if not settings.batch_size and tokens > 100 * len(train):
-        rows = min(rows, 32)
-
-    # In a stack the n-grams know the rare words; vectors for them would only memorise the rows.
-    embedded = OWN_VECTORS if kind == "stack" and not by_character else 20_000
-    if pretrained:
-        embedded = len(base.record.vocabulary) if base else PRETRAINED_VECTORS
-    optimizer = settings.optimizer or "soap"
-    epochs = max(MOST_EPOCHS, LEAST_STEPS * rows / max(rows, len(train)))
-    ngrams = settings.ngrams or (4 if by_character else 3)
-    columns = 1 if labels == 2 else labels
+    batch = settings.batch_size or rules.pick_batch()
+    ngrams = settings.ngrams or rules.pick_ngrams()
+    optimizer = settings.optimizer or rules.pick_optimizer(ngrams)
     return ClassifyPlan.of(
         settings,
-        classifier=kind,
+        classifier=rules.kind,
         cell=cell,
-        hidden=hidden,
+        hidden=rules.pick_width(cell, work),
         layers=1,
-        embedding_size=embedding_size,
-        dropout=0.2,
-        token_dropout=0.1 if pretrained else 0.2 if by_character else 0.3,
+        embedding_size=rules.pick_embedding_size(vector_size),
+        dropout=DROPOUT,
+        token_dropout=rules.pick_token_dropout(),
         optimizer=optimizer,
-        lr=RATES[optimizer] * (0.25 if base else 1),
-        weight_decay=0.12 if optimizer in ("soap", "adamw") else 0.0,
+        lr=pick_rate(optimizer, fine_tunes=base is not None),
+        weight_decay=pick_weight_decay(optimizer),
         schedule="decay",
-        batch_size=rows,
+        batch_size=batch,
         order="shuffled",
-        epochs=epochs,
-        checks=8 if settings.seconds is None else int(min(8, max(2, settings.seconds / 8))),
+        epochs=rules.pick_epochs(batch),
+        checks=pick_checks(settings.seconds),
         ngrams=ngrams,
-        pooling="mean" if kind == "mean" else "max-mean",
-        freeze=pretrained,
-        embedded=embedded,
+        pooling="mean" if rules.kind == "mean" else "max-mean",
+        freeze=rules.pretrained,
+        embedded=len(base.record.vocabulary) if base else rules.pick_embedded(),
         buckets=1,
-        slots=min(MOST_SLOTS // columns, 2 * ngrams * tokens + vocabulary) | 1,
+        slots=rules.pick_slots(ngrams),
         first_characters=None,
+        first_rules=False,
     )

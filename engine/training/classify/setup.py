@@ -1,19 +1,19 @@
-"""Prepares a classifier, and fits its parts in turn."""
+"""Prepares a classifier: its vocabulary, rows, plan and network."""
 
-import math
-import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
-import torch
 
-from ....plugins import Document, Event, UserError
+from ....plugins import Document, Event, Ids, Notice, UserError
 from ....plugins.events import Job
-from ...corpus.labels import label_key, labelled, match_labels
+from ...classify.matching import LabelMatcher
+from ...corpus.labels import label_key, labelled
 from ...corpus.tokens import TokenFile
+from ...corpus.withholding import TwoRowRule, first_copies, sample_rows, single_row_share
 from ...models.file import count_parameters
-from ...models.record import Record
+from ...models.record import Record, Training
 from ...models.scripts import script_shares
 from ...models.shapes import weight_shapes
 from ...models.vocabulary import Vocabulary
@@ -23,16 +23,20 @@ from ..settings import TrainSettings
 from ..setup import Materials, Setup
 from ..stage import Measure, Stage
 from ..tokenizing import Tokenized, tokenize
-from .calibration import fit_mix
-from .evidence import Evidence
-from .examples import HELD_OUT, Examples, assign_folds, read_labels
-from .plan import PRETRAINED_VECTORS, ClassifyPlan, pick_plan, pick_tokenizer
-from .stages import NgramStage, RecurrentStage, log_prior, measure, predict
+from .course import Course
+from .examples import Examples, read_labels
+from .folds import HELD_OUT, assign_folds, pick_holdout
+from .plan import ClassifyPlan, has_first_rules, pick_plan
+from .rules import BY_WORD, PRETRAINED_VECTORS, pick_tokenizer, pick_validated_rows
+from .stages import Lesson
 from .vectors import fit_table, read_vectors
 
-HOLDOUT_FROM_ROWS = 100
-MOST_HELD_OUT = 5_000
-NGRAM_SHARE = 0.25
+SAMPLE_CHARACTERS = 1_000_000
+# A script with less of the letters than this is too little known to answer in.
+USUAL_SCRIPT_SHARE = 0.05
+# Each weight has a gradient, the optimiser's figures, copies, and for an n-gram its counts.
+BYTES_PER_WEIGHT = 60
+LABELS_SHOWN = 6
 
 
 class ClassifierSetup(Setup):
@@ -40,28 +44,32 @@ class ClassifierSetup(Setup):
         self,
         materials: Materials,
         tokenized: Tokenized,
+        originals: Ids,
         scripts: dict[str, float],
         vectors: dict[str, np.ndarray],
     ) -> None:
         self.materials, self.tokens = materials, tokenized.tokens
-        vocabulary = tokenized.vocabulary
-        labels, self.all = _examples(materials, tokenized.tokens)
-        self.train = self.all[self.all.folds != HELD_OUT]
-        self.valid = self._validation(tokenized.valid, labels)
+        vocabulary, seconds = tokenized.vocabulary, materials.settings.seconds
+        labels, self.all = _examples(materials, tokenized.tokens, originals)
+        train = self.all[self.all.folds != HELD_OUT]
+        self.matcher = LabelMatcher(labels)
+        valid = self._validation(tokenized.valid)
+        # What is reported is measured on these: with nothing held out, the training rows.
+        measured = _affordable(valid or train, seconds, len(labels))
         if materials.saved_plan:
             plan = ClassifyPlan(**materials.saved_plan)
         else:
             vector_size = len(next(iter(vectors.values()))) if vectors else None
-            plan = pick_plan(materials, self.train, len(labels), len(vocabulary), vector_size)
+            plan = pick_plan(materials, train, len(labels), len(vocabulary), vector_size)
         if not plan.embedding_size:
             raise UserError("A classifier needs embeddings: give --embedding-size above 0.")
         self.plan = self.classify_plan = plan
-        usual = [script for script, share in scripts.items() if share >= 0.05]
         shape = plan.architecture
         if materials.base:
-            shape = shape.model_copy(
-                update={"nonlinearity": materials.base.record.architecture.nonlinearity}
-            )
+            nonlinearity = materials.base.record.architecture.nonlinearity
+            shape = shape.model_copy(update={"nonlinearity": nonlinearity})
+        usual = [script for script, share in scripts.items() if share >= USUAL_SCRIPT_SHARE]
+        commonest = np.bincount(measured.labels).max() / len(measured)
         self.record = Record(
             task="classify",
             architecture=shape,
@@ -70,14 +78,12 @@ class ClassifierSetup(Setup):
             special=vocabulary.special,
             labels=labels,
             classification=plan.classification(usual, len(vocabulary)),
+            training=Training(majority_baseline=commonest * self.matcher.known_share),
         )
-        counts = np.bincount(self.all.labels)
-        shown = ", ".join(f"{n:,} {label}" for label, n in zip(labels[:6], counts, strict=False))
-        self.description = (
-            f"{len(self.all):,} texts ({shown}{', ...' * (len(labels) > 6)}); "
-            f"{f'{len(self.valid):,}' if self.valid else 'none'} to validate on"
-        )
-        self.network = self.model = self._network(vectors).to(materials.machine.device)
+        lesson = Lesson(self.record, train, measured if valid else None, materials.seed)
+        self.description = _describe(self.all, labels, lesson.valid)
+        self.network = model = self._network(vectors).to(materials.machine.device)
+        self.course = Course(model, lesson, self.all, measured, plan, materials.machine, seconds)
 
     @staticmethod
     def select(
@@ -95,7 +101,7 @@ class ClassifierSetup(Setup):
         corpus, source = materials.corpus, materials.settings.embeddings
         if source and materials.base:
             raise UserError("--from brings its own embeddings. Leave out --embeddings.")
-        scripts = script_shares("".join(corpus.sample(1_000_000)))
+        scripts = script_shares("".join(corpus.sample(SAMPLE_CHARACTERS)))
         vectors: dict[str, np.ndarray] = {}
 
         def words_of_vectors(vocabulary: Vocabulary) -> list[str]:
@@ -104,86 +110,41 @@ class ClassifierSetup(Setup):
                 vectors.update(read_vectors(source, vocabulary, room))
             return [word for word in vectors if word not in vocabulary.index]
 
-        picked = pick_tokenizer(scripts, corpus.characters < 500_000)
-        tokenized = yield from tokenize(materials, picked, words_of_vectors)
-        return cls(materials, tokenized, scripts, vectors)
+        rule = TwoRowRule(first_copies(corpus), keeps_ids=has_first_rules(materials))
+        picked = _default_tokenizer(materials, scripts)
+        tokenized = yield from tokenize(materials, picked, words_of_vectors, rule)
+        setup = cls(materials, tokenized, rule.originals, scripts, vectors)
+        if unknown := setup.matcher.describe_unknown():
+            yield Notice(f"In --valid, {unknown}")
+        return setup
 
     def stages(self) -> Iterator[Stage]:
-        """A stack's n-gram model is fitted twice: to weigh it, then on the held-out rows too."""
-        materials, model, record = self.materials, self.model, self.record
-        seed = materials.seed
-        plan, machine, ngram = self.classify_plan, materials.machine, model.ngram
-        evidence = Evidence(record, self.all, machine.device) if ngram else None
-        recurrent = RecurrentStage(
-            model, record, self.train, self.valid, seed, plan, evidence, machine
-        )
-        if ngram is None or evidence is None:
-            yield recurrent
-            return
-
-        def before_first() -> None:
-            ngram.ratios.copy_(evidence.ratios(with_held_out=False))
-
-        def before_refit() -> None:
-            self._calibrate()
-            ngram.ratios.copy_(evidence.ratios(with_held_out=True))
-
-        started = time.perf_counter()
-        yield NgramStage(ngram, record, self.train, self.valid, seed, NGRAM_SHARE, before_first)
-        refits = len(self.train) < len(self.all)
-        # A resumed run has skipped the first fit, and can only guess how long one takes.
-        took = time.perf_counter() - started
-        took = took if took > 0.01 else 0.05 * (materials.settings.seconds or 0)
-        recurrent.reserve = 1.3 * took * refits
-        yield recurrent
-        if refits:
-            yield NgramStage(ngram, record, self.all, None, seed, 1, before_refit)
+        return self.course.stages()
 
     def finish(self, best: Measure | None) -> Measure | None:
-        if math.isnan(self.model.held_out[0]):
-            self._calibrate()
-        return Measure(*self.model.held_out.tolist()) if self.valid else None
+        measure = self.course.finish()
+        if measure is None or measure.accuracy is None:
+            return None
+        return replace(measure, accuracy=measure.accuracy * self.matcher.known_share)
 
-    def _calibrate(self) -> None:
-        model, record = self.model.eval(), self.record
-        prior = log_prior(self.train, record)
-        mix, bias = model.mix.cpu(), torch.zeros_like(prior)
-        if self.valid:
-            with self.materials.machine.autocast():
-                own, labels = predict(self.valid, record, lambda _, x: model.recurrent_logits(x))
-            ngrams = torch.zeros_like(own)
-            if ngram := model.ngram:
-                ngrams = predict(self.valid, record, lambda _, x: ngram(x))[0] + prior
-            parts = torch.stack([own, ngrams], dim=2)
-            mix, bias = fit_mix(parts, labels, mix)
-            result = measure(parts @ mix + bias, labels)
-            model.held_out.copy_(torch.tensor([result.loss, result.accuracy]))
-        model.mix.copy_(mix)
-        model.mix_bias.copy_(bias + mix[1] * prior)
-        model.train()
-
-    def _validation(self, tokens: TokenFile | None, labels: list[str]) -> Examples | None:
+    def _validation(self, tokens: TokenFile | None) -> Examples | None:
         if tokens is None or self.materials.valid is None:
             return self.all[self.all.folds == HELD_OUT] or None
-        names, places, _ = read_labels(self.materials.valid)
-        matched = match_labels(names, labels)
-        own = np.array([matched[name] for name in names])[places]
+        names, places = read_labels(self.materials.valid)
+        own = self.matcher.places([names[place] for place in places])
+        self.matcher.refuse_if_most_are_unknown()
         examples = Examples(tokens, np.arange(len(own)), own, np.full(len(own), HELD_OUT))
-        return examples[np.arange(0, len(own), 1 + len(own) // (2 * MOST_HELD_OUT))]
+        return examples[own != LabelMatcher.UNKNOWN]
 
     def _network(self, vectors: dict[str, np.ndarray]) -> ClassifierNetwork:
         plan, record, base = self.classify_plan, self.record, self.materials.base
-        check_memory(
-            60 * count_parameters(weight_shapes(record)), "This training", "Lower --hidden."
-        )
+        needed = BYTES_PER_WEIGHT * count_parameters(weight_shapes(record))
+        check_memory(needed, "This training", "Lower --hidden or --slots.")
         network = ClassifierNetwork(record, plan.drops)
         table, embedded = network.embedding.weight, record.classifier.embedded
         if base:
-            weights = {
-                n: w
-                for n, w in base.weights().items()
-                if n in weight_shapes(record) and "head" not in n
-            }
+            own = {name for name in weight_shapes(record) if not name.startswith("head.")}
+            weights = {name: array for name, array in base.weights().items() if name in own}
             network.load(weights | {"embedding.weight": weights["embedding.weight"][:embedded]})
         elif vectors:
             table.data[:embedded] = fit_table(vectors, record.vocabulary[:embedded], table.shape[1])
@@ -191,8 +152,21 @@ class ClassifierSetup(Setup):
         return network
 
 
-def _examples(materials: Materials, tokens: TokenFile) -> tuple[list[str], Examples]:
-    names, places, originals = read_labels(materials.corpus)
+def _default_tokenizer(materials: Materials, scripts: dict[str, float]) -> str:
+    corpus = materials.corpus
+    if has_first_rules(materials):
+        picked = pick_tokenizer(scripts, single_row_share=0)
+        kept_every_word = picked == BY_WORD and corpus.characters < 500_000
+        return picked.replace("min_count=2", "min_count=1") if kept_every_word else picked
+    if materials.settings.embeddings:  # Pretrained vectors know the rare words.
+        return pick_tokenizer(scripts, single_row_share=0)
+    return pick_tokenizer(scripts, single_row_share(sample_rows(corpus, SAMPLE_CHARACTERS // 4)))
+
+
+def _examples(
+    materials: Materials, tokens: TokenFile, originals: Ids
+) -> tuple[list[str], Examples]:
+    names, places = read_labels(materials.corpus)
     if len(names) < 2:
         raise UserError(f"Every text has the label {names[0]}. A classifier needs two or more.")
     if len(names) > LABELS:
@@ -204,6 +178,19 @@ def _examples(materials: Materials, tokens: TokenFile) -> tuple[list[str], Examp
     own = np.array([labels.index(name) for name in names])[places]
     holdout = materials.settings.holdout
     if holdout is None:
-        holds = len(own) >= HOLDOUT_FROM_ROWS and materials.valid is None
-        holdout = min(0.1, MOST_HELD_OUT / len(own)) * holds
-    return labels, Examples(tokens, np.arange(len(own)), own, assign_folds(own, originals, holdout))
+        holdout = 0.0 if materials.valid else pick_holdout(len(own))
+    folds = assign_folds(own, originals, holdout, has_first_rules(materials))
+    return labels, Examples(tokens, np.arange(len(own)), own, folds)
+
+
+def _affordable(examples: Examples, seconds: float | None, labels: int) -> Examples:
+    return examples.spread(pick_validated_rows(seconds, examples.lengths.mean(), labels))
+
+
+def _describe(examples: Examples, labels: list[str], valid: Examples | None) -> str:
+    counts = np.bincount(examples.labels)
+    shown = [f"{count:,} {label}" for label, count in zip(labels, counts, strict=True)]
+    if len(shown) > LABELS_SHOWN:
+        shown[LABELS_SHOWN:] = ["..."]
+    validated = f"{len(valid):,}" if valid else "none"
+    return f"{len(examples):,} texts ({', '.join(shown)}); {validated} to validate on"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,29 +16,44 @@ from ...networks.classifier import ClassifierNetwork, NgramModel
 from ..machine import Machine
 from ..optimizers import Recipe
 from ..stage import Measure, Stage
+from .calibration import measure
 from .evidence import Evidence
 from .examples import Examples
-from .plan import LEAST_STEPS, ClassifyPlan
+from .plan import ClassifyPlan
+from .rules import LEAST_STEPS
 
 NGRAM_ROWS = 64
 NGRAM_EPOCHS = 6
+# For each row. It suits n-grams that are mostly rare; `NgramStage` lowers it for the other kind.
 NGRAM_RATE = 0.05
-ACCURACY_UP_TO_ROWS = 2_000
+# In nats: how much worse than with no weights at all a batch may come out by chance.
+OVERSHOOT = 0.2
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What a stage learns from."""
+
+    record: Record
+    train: Examples
+    valid: Examples | None
+    seed: int
 
 
 class ClassifyStage(Stage):
-    def __init__(
-        self, record: Record, train: Examples, valid: Examples | None, rows: int, seed: int
-    ) -> None:
+    def __init__(self, lesson: Lesson, batch_size: int) -> None:
         super().__init__()
-        self.record, self.examples, self.valid = record, train, valid
-        self.rows, self.seed = rows, seed
-        self.chance = math.log(len(record.labels)) + 1
-        self.validates = valid is not None
+        self.lesson, self.batch_size = lesson, batch_size
+        # A model that is sure and often wrong does worse than guessing, yet has not diverged.
+        self.chance = math.log(len(lesson.record.labels)) + 1
+        self.validates = lesson.valid is not None
+        self.validated_tokens = int(lesson.valid.lengths.sum()) if lesson.valid else 0
+        self.model_accuracy: Callable[[], float | None] | None = None
         self.rank, self.ranks = 0, 1
         self.taken = 0
-        self._batches = -(-len(train) // rows)
-        self._order: tuple[int, list[np.ndarray]] = (-1, [])
+        self._batches = lesson.train.batches_of(batch_size)
+        self._order: list[np.ndarray] = []
+        self._order_of_epoch = -1
 
     @property
     def epoch(self) -> float:
@@ -47,19 +63,29 @@ class ClassifyStage(Stage):
         raise NotImplementedError
 
     def forward(self) -> Tensor:
-        epoch, at = divmod(self.taken + self.rank, self._batches)
-        if self._order[0] != epoch:
-            random = np.random.default_rng([self.seed, epoch])
-            self._order = epoch, self.examples.shuffled(self.rows, random)
-        batch = self.examples[self._order[1][at]]
-        self.taken += self.ranks
-        self.tokens += int(batch.lengths.sum())
-        logits = self.logits(batch, batch.features(self.record))
+        return self.loss(self._next_batch())
+
+    def loss(self, batch: Examples) -> Tensor:
+        logits = self.logits(batch, batch.features(self.lesson.record))
         return functional.cross_entropy(logits, torch.from_numpy(batch.labels).to(logits.device))
 
+    def _next_batch(self) -> Examples:
+        epoch, at = divmod(self.taken + self.rank, self._batches)
+        if self._order_of_epoch != epoch:
+            random = np.random.default_rng([self.lesson.seed, epoch])
+            self._order = self.lesson.train.shuffled(self.batch_size, random)
+            self._order_of_epoch = epoch
+        batch = self.lesson.train[self._order[at]]
+        self.taken += self.ranks
+        self.tokens += int(batch.lengths.sum())
+        return batch
+
     def validate(self) -> Measure:
-        assert self.valid is not None
-        return measure(*predict(self.valid, self.record, self.logits))
+        assert self.lesson.valid is not None
+        return measure(*predict(self.lesson.valid, self.lesson.record, self.logits))
+
+    def train_accuracy(self) -> float | None:
+        return self.model_accuracy() if self.model_accuracy else None
 
     def get_extra_state(self) -> Any:
         return self.taken
@@ -69,36 +95,46 @@ class ClassifyStage(Stage):
 
 
 class NgramStage(ClassifyStage):
-    """Quick, and the same on every rank. `prepare` runs before it starts over from zero."""
+    """Plain SGD from zero weights. It is quick, so every rank does all of it."""
 
     name = "n-grams"
     sparse = True
 
-    def __init__(
-        self,
-        model: NgramModel,
-        record: Record,
-        train: Examples,
-        valid: Examples | None,
-        seed: int,
-        share: float,
-        prepare: Callable[[], object],
-    ) -> None:
-        super().__init__(record, train, valid, NGRAM_ROWS, seed)
-        self.network, self.share, self.prepare = model, share, prepare
+    def __init__(self, model: NgramModel, lesson: Lesson, ratios: Callable[[], Tensor]) -> None:
+        super().__init__(lesson, NGRAM_ROWS)
+        self.network, self._ratios = model, ratios
         self.epochs = max(NGRAM_EPOCHS, LEAST_STEPS / self._batches)
         self.checks = 1
         # The loss is a mean over the rows, and the rate is meant for each row.
-        self.recipe = Recipe("sgd", NGRAM_RATE * min(NGRAM_ROWS, len(train)), 0, "decay")
-        self.prior = log_prior(train, record).to(model.ratios.device)
+        self.recipe = Recipe("sgd", NGRAM_RATE * min(NGRAM_ROWS, len(lesson.train)), 0, "decay")
+        self._prior = log_prior(lesson.train, lesson.record)
         self.train()
 
     def begin(self) -> None:
-        self.prepare()
-        nn.init.zeros_(self.network.get_parameter("weight"))
+        self.network.get_buffer("ratios").copy_(self._ratios())
 
     def logits(self, batch: Examples, features: Features) -> Tensor:
-        return self.network(features) + self.prior
+        scores = self.network(features)
+        return scores + self._prior.to(scores.device)
+
+    def loss(self, batch: Examples) -> Tensor:
+        """Backtracks wherever the weights do worse than none, so this stage cannot diverge.
+
+        That happens when many rows share telling n-grams, whose steps then add up and overshoot.
+        """
+        without_weights = -self._prior[batch.labels].mean().item()
+        while (loss := super().loss(batch)).item() > without_weights + OVERSHOOT:
+            self.network.get_parameter("weight").data.mul_(0.5)
+            self.recipe = replace(self.recipe, lr=self.recipe.lr / 2)
+        return loss
+
+    def get_extra_state(self) -> Any:
+        return {"taken": self.taken, "lr": self.recipe.lr}
+
+    def set_extra_state(self, state: Any) -> None:
+        if isinstance(state, int):  # From rnnchat 0.1.
+            state = {"taken": state, "lr": self.recipe.lr}
+        self.taken, self.recipe = state["taken"], replace(self.recipe, lr=state["lr"])
 
 
 class RecurrentStage(ClassifyStage):
@@ -107,15 +143,12 @@ class RecurrentStage(ClassifyStage):
     def __init__(
         self,
         model: ClassifierNetwork,
-        record: Record,
-        train: Examples,
-        valid: Examples | None,
-        seed: int,
+        lesson: Lesson,
         plan: ClassifyPlan,
         evidence: Evidence | None,
         machine: Machine,
     ) -> None:
-        super().__init__(record, train, valid, plan.batch_size, seed)
+        super().__init__(lesson, plan.batch_size)
         parts = {name: part for name, part in model.named_children() if name != "ngram"}
         self.network = nn.ModuleDict(parts)
         self.recurrent_logits, self.set_mode = model.recurrent_logits, model.train
@@ -130,15 +163,9 @@ class RecurrentStage(ClassifyStage):
 
     def logits(self, batch: Examples, features: Features) -> Tensor:
         if self.evidence and self.training:
-            return self.recurrent_logits(
-                features, self.evidence.unseen(batch.folds, features.slots)
-            )
+            unseen = self.evidence.unseen(batch.folds, features.slots)
+            return self.recurrent_logits(features, unseen)
         return self.recurrent_logits(features)
-
-    def train_accuracy(self) -> float | None:
-        if self.validates or len(self.examples) > ACCURACY_UP_TO_ROWS:
-            return None
-        return measure(*predict(self.examples, self.record, self.logits)).accuracy
 
 
 @torch.no_grad()
@@ -146,14 +173,9 @@ def predict(
     examples: Examples, record: Record, logits: Callable[[Examples, Features], Tensor]
 ) -> tuple[Tensor, Tensor]:
     """Logits and true labels, in an order of their own."""
-    batches = list(examples.by_length())
+    batches = list(examples.by_length(record))
     scores = torch.cat([logits(batch, batch.features(record)).cpu() for batch in batches])
     return scores.float(), torch.from_numpy(np.concatenate([batch.labels for batch in batches]))
-
-
-def measure(logits: Tensor, labels: Tensor) -> Measure:
-    accuracy = (logits.argmax(dim=1) == labels).float().mean().item()
-    return Measure(functional.cross_entropy(logits, labels).item(), accuracy)
 
 
 def log_prior(examples: Examples, record: Record) -> Tensor:

@@ -1,0 +1,105 @@
+"""What a vocabulary must not give away, since people share their models."""
+
+import hashlib
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...plugins import Ids
+from ...plugins.words import WORD
+from ..models.scripts import IDEOGRAPHS, script_of
+from .spool import Spool
+
+WITHHELD = "<withheld>"
+"""Stands in the vocabulary for a token that had to keep its id. It is never read or written."""
+EMAIL_ADDRESS = r"[^\s@]@[^\s@.]+\.\w"
+# Seven digits, as in the shortest phone numbers, however they are grouped.
+LONG_NUMBER = r"\d(?:\D{0,2}\d){6}"
+PRIVATE = re.compile(f"{EMAIL_ADDRESS}|{LONG_NUMBER}")
+
+
+@dataclass(frozen=True)
+class TwoRowRule:
+    """A classifier's vocabulary takes a token only if two different rows have it."""
+
+    originals: Ids
+    """For each row, the first with the same text: copies of a row count as one."""
+    keeps_ids: bool = False
+    """Leave `WITHHELD` in the place of the other tokens, for weights that already count on it."""
+
+
+class RowWatch:
+    """Notes which tokens turn up in two different rows, as a corpus's ids go by."""
+
+    def __init__(self, originals: Ids, start_id: int | None) -> None:
+        self._originals, self._start_id = originals, start_id
+        self._rows_begun = 0
+        self._first_row = np.zeros(0, np.int64)
+        self.shared = np.zeros(0, bool)
+
+    def see(self, ids: np.ndarray, tokens_so_far: int) -> None:
+        new = tokens_so_far - len(self.shared)
+        self._first_row = np.pad(self._first_row, (0, new), constant_values=-1)
+        self.shared = np.pad(self.shared, (0, new))
+        starts = np.flatnonzero(ids == self._start_id)
+        doubtful = np.flatnonzero(~self.shared[ids])
+        ids = ids[doubtful]
+        rows = self._originals[self._rows_begun - 1 + np.searchsorted(starts, doubtful, "right")]
+        self._rows_begun += len(starts)
+        unseen = self._first_row[ids] < 0
+        self._first_row[ids[unseen]] = rows[unseen]
+        self.shared[ids[self._first_row[ids] != rows]] = True
+
+
+def plain_letters(characters: list[str], shared: np.ndarray) -> np.ndarray:
+    """Which are letters of an alphabet that other rows use too. Those spell nothing alone."""
+    scripts = np.array([script_of(character[0]) for character in characters])
+    return np.isin(scripts, scripts[shared]) & (scripts != IDEOGRAPHS)
+
+
+def first_copies(spool: Spool) -> Ids:
+    """For each document, the first with the same text, whatever its case and spacing."""
+    hashed = b"".join(
+        hashlib.blake2b(_row_key(text).encode(), digest_size=8).digest()
+        for block in spool
+        for text, _, continues in block
+        if not continues
+    )
+    digests = np.frombuffer(hashed, np.int64)
+    _, first, group = np.unique(digests, return_index=True, return_inverse=True)
+    return first[group]
+
+
+def sample_rows(spool: Spool, characters: int) -> list[str]:
+    """Evenly spread rows of about `characters` in all, and never two pieces of one."""
+    step = max(1, spool.characters // characters)
+    return [text for block in spool for text, _, continues in block[::step] if not continues]
+
+
+def single_row_share(rows: list[str]) -> float:
+    """The share of the running words that only one row has."""
+    shared = _shared_words(rows)
+    words = re.findall(WORD, "\n".join(rows).lower())
+    return sum(word not in shared for word in words) / max(1, len(words))
+
+
+def without_single_row_words(rows: list[str]) -> list[str]:
+    """What a tokenizer may learn its subwords from."""
+    shared = _shared_words(rows)
+
+    def if_shared(word: re.Match[str]) -> str:
+        return word[0] if word[0].lower() in shared else ""
+
+    return [re.sub(WORD, if_shared, row) for row in rows]
+
+
+def _shared_words(rows: list[str]) -> set[str]:
+    distinct = set(map(_row_key, rows))
+    counts = Counter(word for row in distinct for word in set(re.findall(WORD, row)))
+    return {word for word, count in counts.items() if count > 1}
+
+
+def _row_key(text: str) -> str:
+    return " ".join(text.lower().split())

@@ -1,0 +1,173 @@
+"""The order in which a classifier's parts are fitted, and what of each goes into the model.
+
+No stage can leave the model worse than it found it, wherever the time or the user ends it:
+
+1. The n-grams start from nothing, and never do worse than that.
+2. The net joins them only if the mix does better on the held-out rows.
+3. The n-grams are fitted again, on all rows, as a copy. It takes their place only once it has had
+   as much training as they had.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TypeVar
+
+import torch
+from torch import Tensor
+
+from ...networks.classifier import ClassifierNetwork, NgramModel
+from ..machine import Machine
+from ..stage import Measure, Outcome, Stage
+from .calibration import BOTH, NET_ALONE, NGRAMS_ALONE, Shares, best_mix, measure
+from .evidence import Evidence
+from .examples import Examples
+from .plan import ClassifyPlan
+from .rules import LEAST_STEPS
+from .stages import ClassifyStage, Lesson, NgramStage, RecurrentStage, log_prior, predict
+
+# Of the time: at most this for counting n-grams.
+COUNTING_SHARE = 0.35
+# Of the rest: this for fitting them, or more for their first pass, which is worth the most.
+NGRAM_SHARE, FIRST_PASS_SHARE = 0.25, 0.7
+# With less than this share of the time left, the net could not even be measured.
+LEAST_NET_SHARE = 0.05
+# The second fit has more rows, so it gets this many times the seconds of the first.
+REFIT_ALLOWANCE = 1.3
+# A tenth fewer steps cost less than the held-out rows bring.
+REFIT_LEAST_STEPS = 0.9
+# The last check, then the same rows again through both parts to weigh them.
+CLOSING_CHECKS = 2.5
+
+AnyStage = TypeVar("AnyStage", bound=ClassifyStage)
+
+
+class Course:
+    def __init__(
+        self,
+        model: ClassifierNetwork,
+        lesson: Lesson,
+        all_rows: Examples,
+        measured: Examples,
+        plan: ClassifyPlan,
+        machine: Machine,
+        seconds: float | None,
+    ) -> None:
+        self.model, self.lesson, self.all_rows = model, lesson, all_rows
+        self.measured = measured
+        self.plan, self.machine, self.seconds = plan, machine, seconds or math.inf
+        self._set_mix(torch.tensor(NGRAMS_ALONE if model.ngram else NET_ALONE), torch.zeros(1))
+        self._net: RecurrentStage | None = None
+        self._ngrams_lost = False
+
+    def stages(self) -> Iterator[Stage]:
+        """Each is yielded once the one before it has its `outcome`."""
+        model, lesson, machine = self.model, self.lesson, self.machine
+        if model.ngram is None:
+            yield self._net_stage(None)
+            return
+        counting = COUNTING_SHARE * self.seconds
+        evidence = Evidence(lesson.record, self.all_rows, machine.device, counting)
+        first = NgramStage(model.ngram, lesson, evidence.of_training_rows)
+        first.share, first.first_pass_share = NGRAM_SHARE, FIRST_PASS_SHARE
+        yield self._measuring(first)
+
+        # A checkpoint of rnnchat 0.1 has no outcomes, so assume the usual.
+        left = first.outcome.seconds_left if first.outcome else self.seconds
+        took = first.outcome.step_seconds if first.outcome else LEAST_NET_SHARE * self.seconds
+        if left < LEAST_NET_SHARE * self.seconds:
+            return
+        net, reserve = self._net_stage(evidence), REFIT_ALLOWANCE * took
+        refits = len(lesson.train) < len(self.all_rows) and 2 * reserve <= left
+        if refits and math.isfinite(left):
+            net.reserve = reserve
+        yield net
+        if refits:
+            self._ngrams_lost = net.outcome is None
+            yield from self._refit(evidence, first.outcome)
+
+    def finish(self) -> Measure | None:
+        """Weighs the parts, if that is still to do. Returns the result on the held-out rows."""
+        self._calibrate()
+        if self.lesson.valid is None or self._ngrams_lost:
+            return None
+        loss, accuracy = self.model.held_out.tolist()
+        return Measure(loss, accuracy, len(self.lesson.valid))
+
+    def _train_accuracy(self) -> float | None:
+        """Of the whole model as it would be saved, where there are no held-out rows to go by."""
+        model, record = self.model.eval(), self.lesson.record
+        return measure(*predict(self.measured, record, lambda _, x: model(x))).accuracy
+
+    def _net_stage(self, evidence: Evidence | None) -> RecurrentStage:
+        self._net = RecurrentStage(self.model, self.lesson, self.plan, evidence, self.machine)
+        self._net.closing_checks = CLOSING_CHECKS
+        return self._measuring(self._net)
+
+    def _measuring(self, stage: AnyStage) -> AnyStage:
+        if not stage.validates:
+            stage.model_accuracy = self._train_accuracy
+            stage.validated_tokens = int(self.measured.lengths.sum())
+        return stage
+
+    def _refit(self, evidence: Evidence, first: Outcome | None) -> Iterator[Stage]:
+        assert self.model.ngram is not None
+        self._calibrate()
+        copy = NgramModel(self.lesson.record).to(self.machine.device)
+        on_all_rows = replace(self.lesson, train=self.all_rows, valid=None)
+        refit = NgramStage(copy, on_all_rows, evidence.of_all_rows)
+        refit.touch_up = True
+        if first:
+            # Much more training would make it surer than the mix was weighed for.
+            refit.epochs = min(refit.epochs, REFIT_ALLOWANCE * first.epochs)
+        if self._ngrams_lost:
+            # rnnchat 0.1 refitted in place, so its run has no n-grams until this is done.
+            refit.share = math.inf
+        yield refit
+
+        assert refit.outcome is not None
+        as_much = first is not None and refit.outcome.steps >= REFIT_LEAST_STEPS * first.steps
+        if as_much or refit.outcome.epochs >= refit.epochs:
+            self.model.ngram.load_state_dict(copy.state_dict())
+            self._ngrams_lost = False
+
+    def _calibrate(self) -> None:
+        model, record, valid = self.model.eval(), self.lesson.record, self.lesson.valid
+        if model.held_out.isfinite().all():
+            return
+        prior, starts = log_prior(self.lesson.train, record), self._possible_mixes()
+        weights, bias = torch.tensor(starts[-1]), torch.zeros_like(prior)
+        if valid:
+            weights, bias, result = best_mix(*self._logits_of_parts(valid, prior, starts), starts)
+            model.held_out.copy_(torch.tensor([result.loss, result.accuracy]))
+        self._set_mix(weights, bias)
+
+    def _set_mix(self, weights: Tensor, bias: Tensor) -> None:
+        """The n-grams are fitted on top of the labels' frequencies, so those come with them."""
+        prior = log_prior(self.lesson.train, self.lesson.record)
+        self.model.mix.copy_(weights)
+        self.model.mix_bias.copy_(bias + weights[1] * prior)
+
+    def _possible_mixes(self) -> list[Shares]:
+        """The last is the one to take when there are no rows to choose by."""
+        if self.model.ngram is None:
+            return [NET_ALONE]
+        net = self._net
+        if net is None or net.outcome is None:
+            return [NGRAMS_ALONE]
+        settled = net.outcome.epochs >= net.epochs or net.outcome.steps >= LEAST_STEPS
+        return [NGRAMS_ALONE, BOTH] if net.validates or settled else [NGRAMS_ALONE]
+
+    def _logits_of_parts(
+        self, valid: Examples, prior: Tensor, starts: list[Shares]
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The net's and the n-grams', zero for a part that is out, and the true labels."""
+        model, record = self.model, self.lesson.record
+        net = ngrams = torch.zeros(len(valid), len(prior))
+        labels = torch.zeros(0)
+        if ngram := model.ngram:
+            ngrams, labels = predict(valid, record, lambda _, x: ngram(x) + prior.to(ngram.ratios))
+        if starts != [NGRAMS_ALONE]:
+            with self.machine.autocast():
+                net, labels = predict(valid, record, lambda _, x: model.recurrent_logits(x))
+        return net, ngrams, labels
