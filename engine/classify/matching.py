@@ -47,7 +47,7 @@ class LabelMatcher:
             return None
         counts = [f"{label} ({count:,})" for label, count in self.unknown.most_common()]
         return (
-            f"rows with a label that the model lacks count as wrong: "
+            f"Rows with a label that the model lacks count as wrong: "
             f"{self.unknown.total():,} of {self.rows:,}, with {_listed(counts)}."
         )
 

@@ -5,25 +5,41 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...plugins import Event, ReadOptions
+from ...plugins import Event, ReadOptions, UserError
 from ...plugins.cleaning import breaks_to_newlines, clean
 from ...plugins.events import Job
-from ..corpus.reader import Corpus, Reader, in_groups, locations
+from ..corpus.reader import Corpus, Reader
+from ..models.features import tokens_that_fit
+from ..models.file import ModelFile
 from ..models.record import Record
 from ..models.scripts import script_shares
 from ..models.vocabulary import Vocabulary
 from ..runtimes.protocol import Scorer
 from ..system.jobs import finish
-from ..system.limits import check_prompt
+from ..system.limits import check_memory, check_prompt
 from .evaluation import ClassifierEvaluation, evaluate
 
+if TYPE_CHECKING:
+    from ..runtimes.piecewise_classifier import PiecewiseScorer
+
+# A batch of this size still lives in the processor's cache.
 CHARACTERS_PER_BATCH = 30_000
 TEXTS_PER_BATCH = 128
+RATIOS_PER_BATCH = 1 << 22
+MOST_THREADS = 8
+# A longer text is read in pieces. Even at three tokens a character, this is short enough for cuDNN.
+LONGEST_WHOLE_TEXT = 20_000
+# An export has only its one graph, which holds about this much for each character of a text.
+BYTES_PER_CHARACTER = 600
+# With no more than this share of a text's letters or words known, a label would be a guess.
 LEAST_KNOWN_SHARE = 0.2
+GLANCE_CHARACTERS = 48
 MOST_EXPLAINED_PARTS = 300
 LONGEST_EXPLAINED = 20_000
 
@@ -77,17 +93,44 @@ class Classifier:
 
     def probabilities(self, texts: Sequence[str]) -> np.ndarray:
         """`[texts, labels]` for NFC texts, with no judgement of whether the model can read them."""
-        batches = list(_batches_by_length(texts))
+        if limit := self.record.classifier.first_characters:
+            texts = [text[:limit] for text in texts]
+        room = min(CHARACTERS_PER_BATCH, tokens_that_fit(self.record, RATIOS_PER_BATCH))
+        longest_whole = min(room, LONGEST_WHOLE_TEXT)
         result = np.zeros((len(texts), len(self.labels)), np.float32)
+        whole = []
+        for at, text in enumerate(texts):
+            if len(text) <= longest_whole or limit:
+                whole.append(at)
+            else:
+                result[at] = self._of_long_text(text)
 
         def score(batch: list[int]) -> None:
             result[batch] = self._scorer.probabilities([texts[at] for at in batch])
 
         # Much of the graph runs on one thread, so whole batches are what to run side by side.
         on_one_core = self.backend.runtime == "onnx" and self.backend.device == "cpu"
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8) if on_one_core else 1) as threads:
-            list(threads.map(score, batches))
+        with ThreadPoolExecutor(
+            min(os.cpu_count() or 1, MOST_THREADS) if on_one_core else 1
+        ) as threads:
+            list(threads.map(score, _batches_by_length(texts, whole, room)))
         return result
+
+    def _of_long_text(self, text: str) -> np.ndarray:
+        if self.path.suffix.lower() != ".onnx":
+            return self._piecewise.probabilities(text)
+        cure = "The .safetensors model reads it in pieces; an export cannot."
+        check_memory(BYTES_PER_CHARACTER * len(text), "So long a text", cure)
+        return self._scorer.probabilities([text])[0]
+
+    @cached_property
+    def _piecewise(self) -> "PiecewiseScorer":
+        from ..runtimes.piecewise_classifier import PiecewiseScorer
+
+        file = ModelFile.open(self.path) if self.path.exists() else None
+        if file is None or file.record != self.record:
+            raise UserError(f"{self.path.name} has changed since it was opened. Open it again.")
+        return PiecewiseScorer(file, self.backend)
 
     def evaluate(self, corpus: Corpus, options: ReadOptions | None = None) -> ClassifierEvaluation:
         """Accuracy and more on a labelled corpus."""
@@ -96,13 +139,16 @@ class Classifier:
     def evaluating(
         self, corpus: Corpus, options: ReadOptions | None = None
     ) -> Job[ClassifierEvaluation]:
-        return evaluate(self.labels, self.probabilities, Reader(corpus, options, "test"))
+        reader = Reader(corpus, options, "test", wants_labels=True)
+        return evaluate(self.labels, self.probabilities, reader)
 
     def _doubt(self, text: str) -> str | None:
         if not text.strip():
             return "the text is blank"
         # The start nearly always settles it, at a fraction of the cost.
-        return self._strangeness(text[:48]) and self._strangeness(breaks_to_newlines(text[:20_000]))
+        if self._strangeness(text[:GLANCE_CHARACTERS]) is None:
+            return None
+        return self._strangeness(breaks_to_newlines(text[:LONGEST_WHOLE_TEXT]))
 
     def _strangeness(self, text: str) -> str | None:
         scripts = self.record.classifier.scripts
@@ -138,20 +184,11 @@ class Classifier:
         return replace(verdict, text=text, words=effects)
 
 
-def rows_to_classify(corpus: Corpus, options: ReadOptions) -> Iterator[list[str] | Event]:
-    """Every row of a corpus of any size, blank ones included. Plain text gives one a line."""
-    if options.documents is None and not any(Path(at).is_dir() for at in locations(corpus)):
-        options = options.model_copy(update={"documents": "line"})
-    for group in in_groups(Reader(corpus, options, "test", keep_blank=True)):
-        yield [row.text for row in group] if isinstance(group, list) else group
-
-
-def _batches_by_length(texts: Sequence[str]) -> Iterator[list[int]]:
+def _batches_by_length(texts: Sequence[str], places: list[int], room: int) -> Iterator[list[int]]:
+    """Texts of about one length need little padding. `room` is in characters."""
     batch: list[int] = []
-    for at in sorted(range(len(texts)), key=lambda at: len(texts[at])):
-        if batch and (
-            len(batch) * len(texts[at]) > CHARACTERS_PER_BATCH or len(batch) == TEXTS_PER_BATCH
-        ):
+    for at in sorted(places, key=lambda at: len(texts[at])):
+        if len(batch) * len(texts[at]) > room or len(batch) == TEXTS_PER_BATCH:
             yield batch
             batch = []
         batch.append(at)

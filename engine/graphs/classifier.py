@@ -5,6 +5,7 @@ import numpy as np
 from ..models.features import FAR_BELOW, PREVIOUS_FACTOR, TOKEN_FACTOR, TYPICAL_NGRAMS, spread
 from ..models.file import Weights
 from ..models.record import Record
+from ..models.shapes import state_names
 from .builder import Graph
 from .recurrent import recurrent_layers
 from .text import tokens_input
@@ -36,6 +37,20 @@ def classifier_graph(graph: Graph, record: Record, weights: Weights) -> None:
     graph.output(
         "probabilities", graph("Softmax", logits), np.float32, ["batch", len(record.labels)]
     )
+
+
+def recurrence_graph(record: Record, weights: Weights) -> bytes:
+    """The recurrent layers alone, with their state, to read one long text in pieces."""
+    graph, shape = Graph(), record.architecture
+    features = shape.embedding_size + record.classifier.ngrams * record.scores
+    state_shape = [shape.layers, 1, shape.hidden]
+    inputs = graph.input("inputs", np.float32, ["time", 1, features])
+    state = [graph.input(name, np.float32, state_shape) for name in state_names(shape)]
+    outputs, final = recurrent_layers(graph, shape, weights, inputs, state)
+    graph.output("outputs", outputs, np.float32, ["time", 1, shape.hidden])
+    for name, value in zip(state, final, strict=True):
+        graph.output(f"{name}_out", value, np.float32, state_shape)
+    return graph.serialize({})
 
 
 def _previous(graph: Graph, values: str, first: int) -> str:

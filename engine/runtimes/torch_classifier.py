@@ -1,5 +1,7 @@
 """A classifier on torch. Its text still goes through the export's own preprocessing."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 
@@ -8,8 +10,10 @@ from ..models.features import Features, token_grid
 from ..models.file import Weights
 from ..models.record import Record
 from ..models.vocabulary import Vocabulary
+from ..networks.base import run_recurrent
 from ..networks.classifier import ClassifierNetwork
 from .onnx_session import GraphRunner
+from .protocol import State
 from .torch_device import backend_of, full_precision
 
 
@@ -32,3 +36,20 @@ class TorchScorer:
             tokens = token_grid(texts, self._record, self._vocabulary)
         with torch.no_grad(), full_precision(self._device):
             return self._network(Features.of(tokens, self._record)).softmax(dim=1).cpu().numpy()
+
+
+def torch_recurrence(
+    record: Record, weights: Weights, device: str
+) -> Callable[[np.ndarray, State], tuple[np.ndarray, State]]:
+    """The recurrent layers alone, with their state, to read one long text in pieces."""
+    network = ClassifierNetwork(record)
+    network.load(weights)
+    rnn = network.get_submodule("rnn").to(device).eval()
+
+    def recur(inputs: np.ndarray, state: State) -> tuple[np.ndarray, State]:
+        given, *start = (torch.from_numpy(array).to(device) for array in (inputs, *state))
+        with torch.no_grad(), full_precision(given.device):
+            outputs, final = run_recurrent(rnn, given, tuple(start))
+        return outputs.cpu().numpy(), tuple(part.cpu().numpy() for part in final)
+
+    return recur

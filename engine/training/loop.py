@@ -61,8 +61,7 @@ class Trainer:
 
         # 4. Move the weights, at the rate that the schedule gives for this point of the run.
         for optimizer in self.optimizers:
-            for group in optimizer.param_groups:
-                group["lr"] = self.stage.recipe.rate(progress)
+            self.stage.recipe.set_rate(optimizer, progress)
             if not overflowed:
                 self.scaler.step(optimizer)
             optimizer.zero_grad()

@@ -15,7 +15,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from rnnchat.engine import Placement, TrainSettings, export, load_classifier, train
 from rnnchat.engine.models.features import Features
-from rnnchat.engine.training.classify.examples import HELD_OUT, assign_folds
+from rnnchat.engine.training.classify.folds import HELD_OUT, assign_folds
 
 ODD = [
     "",

@@ -8,6 +8,8 @@ from ..safety import one_line
 from .base import bar, facts, percent, plain, table, view
 
 MOST_LABELS_IN_MATRIX = 12
+# Shares of the strongest effect.
+MARKED_FROM, BOLD_FROM = 0.15, 0.5
 
 
 @view.register
@@ -26,8 +28,9 @@ def _(verdict: Verdict) -> RenderableType:
     text = plain(verdict.text)
     strongest = max(0.5, *(abs(word.effect) for word in verdict.words))
     for word in verdict.words:
-        if (share := abs(word.effect) / strongest) >= 0.15:
-            style = ("green" if word.effect > 0 else "underline red") + " bold" * (share >= 0.5)
+        if (share := abs(word.effect) / strongest) >= MARKED_FROM:
+            colour = "green" if word.effect > 0 else "underline red"
+            style = f"{colour} bold" if share >= BOLD_FROM else colour
             text.stylize(style, word.start, word.start + len(word.text))
     ranked = sorted(verdict.words, key=lambda word: -word.effect)
     sides = {
@@ -49,10 +52,12 @@ def _(verdict: Verdict) -> RenderableType:
 @view.register
 def _(event: ClassifierEvaluation) -> RenderableType:
     baseline = f"always the commonest label: {percent(event.majority_baseline)}"
+    unknown = ", ".join(f"{label} ({count:,})" for label, count in event.unknown_labels.items())
     overall = facts(
         [
             ("accuracy", f"{event.accuracy:.2%} of {event.count:,} ({baseline})"),
             ("calibration error", f"{event.calibration_error:.3f}"),
+            ("labels it lacks", unknown[:200]),
         ]
     )
     said = [f"said {label}" for label in event.labels if len(event.labels) <= MOST_LABELS_IN_MATRIX]

@@ -10,7 +10,11 @@ from ...plugins import Progress
 from ..safety import one_line
 from .base import facts, percent, plain, view
 
-ENDINGS = {"overfit": " It ended early: more training would only overfit.", "stopped": " Stopped."}
+ENDINGS = {
+    "overfit": " It ended early: more training would only overfit.",
+    "stopped": " Stopped.",
+    "diverged": " It diverged, and these are the best weights from before.",
+}
 
 
 def duration(seconds: float) -> str:
@@ -73,6 +77,10 @@ def _(event: Trained) -> RenderableType:
         Text.assemble("Saved ", plain(event.name, "bold green"), f": {figures}; {effort}.{ending}"),
         plain(event.path, "dim"),
     ]
+    if event.majority_baseline is not None:
+        rows = f"{event.valid_rows:,} held-out" if event.valid_rows else "training"
+        baseline = f"Majority baseline: {percent(event.majority_baseline)}"
+        lines.insert(1, plain(f"{baseline}, by always giving the {rows} rows' commonest label."))
     if event.resume:
         lines.append(plain(f"Go on with: train --name {event.resume} --resume", "dim"))
     return Group(*lines)

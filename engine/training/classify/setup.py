@@ -115,7 +115,7 @@ class ClassifierSetup(Setup):
         tokenized = yield from tokenize(materials, picked, words_of_vectors, rule)
         setup = cls(materials, tokenized, rule.originals, scripts, vectors)
         if unknown := setup.matcher.describe_unknown():
-            yield Notice(f"In --valid, {unknown}")
+            yield Notice(f"--valid: {unknown}")
         return setup
 
     def stages(self) -> Iterator[Stage]:
