@@ -115,7 +115,7 @@ def _fit(spool: Spool, record: TokenizerRecord, rule: TwoRowRule | None) -> Toke
     tokenizer = restore_tokenizer(record)
     learns_from_text = type(tokenizer) not in (Char, Word)
     if rule and not rule.keeps_ids and learns_from_text:
-        texts = without_single_row_words(sample_rows(spool, FIT_CHARACTERS))
+        texts = without_single_row_words([text for text, _ in sample_rows(spool, FIT_CHARACTERS)])
     else:
         texts = spool.sample(FIT_CHARACTERS)
     tokenizer.fit(list(map(tokenizer.normalize, texts)))

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,9 @@ EMAIL_ADDRESS = r"[^\s@]@[^\s@.]+\.\w"
 # Seven digits, as in the shortest phone numbers, however they are grouped.
 LONG_NUMBER = r"\d(?:\D{0,2}\d){6}"
 PRIVATE = re.compile(f"{EMAIL_ADDRESS}|{LONG_NUMBER}")
+
+Row = tuple[str, str | None]
+"""A text and its label."""
 
 
 @dataclass(frozen=True)
@@ -72,17 +76,40 @@ def first_copies(spool: Spool) -> Ids:
     return first[group]
 
 
-def sample_rows(spool: Spool, characters: int) -> list[str]:
+def sample_rows(spool: Spool, characters: int) -> list[Row]:
     """Evenly spread rows of about `characters` in all, and never two pieces of one."""
     step = max(1, spool.characters // characters)
-    return [text for block in spool for text, _, continues in block[::step] if not continues]
+    pieces = (piece for block in spool for piece in block[::step])
+    return [(text, label) for text, label, continues in pieces if not continues]
 
 
-def single_row_share(rows: list[str]) -> float:
-    """The share of the running words that only one row has."""
-    shared = _shared_words(rows)
-    words = re.findall(WORD, "\n".join(rows).lower())
-    return sum(word not in shared for word in words) / max(1, len(words))
+class WordLoss(NamedTuple):
+    """What leaving out the words of a single row would cost a corpus."""
+
+    rows: int
+    """How many different ones there are."""
+    words: float
+    """The share of their words that would go."""
+    labels: float
+    """The share of them that would then read like more rows of another label."""
+
+
+def word_loss(rows: list[Row]) -> WordLoss:
+    distinct = {(_row_key(text), label) for text, label in rows}
+    shared = _shared_words([text for text, _ in distinct])
+    split = [(tuple(re.findall(WORD, text)), label) for text, label in distinct]
+    left = [(tuple(word for word in words if word in shared), label) for words, label in split]
+    before, after = (sum(len(words) for words, _ in part) for part in (split, left))
+    confused = _told_apart(split) - _told_apart(left)
+    return WordLoss(len(distinct), 1 - after / max(1, before), confused / max(1, len(distinct)))
+
+
+def _told_apart(rows: list[tuple[tuple[str, ...], str | None]]) -> int:
+    """How many rows have the commonest label of all those with the same words."""
+    commonest: dict[tuple[str, ...], int] = {}
+    for (words, _), count in Counter(rows).items():
+        commonest[words] = max(count, commonest.get(words, 0))
+    return sum(commonest.values())
 
 
 def without_single_row_words(rows: list[str]) -> list[str]:

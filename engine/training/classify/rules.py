@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ...cells import CELLS
+from ...corpus.withholding import WordLoss
 from ...models.scripts import UNSPACED
 from ..settings import OptimizerName
 
@@ -11,8 +12,10 @@ BY_CHARACTER = "char:lowercase=true"
 BY_WORD = "word:lowercase=true,marks=bare,max_size=100000,min_count=2"
 # Words of other scripts turn up in any Korean or Chinese corpus, and take more letters.
 UNSPACED_FROM_SHARE = 0.3
-# The vocabulary leaves out the words of a single row. Beyond this share, too little would be left.
-MOST_SINGLE_ROW_SHARE = 0.4
+# The vocabulary leaves out the words of a single row. Characters do better where that confuses
+# many rows, as in a list of names, or takes much of the little that a few rows say.
+MOST_CONFUSED = 0.1
+FEW_ROWS, MOST_LOST_OF_FEW = 100, 0.4
 
 WIDTHS = (16, 32, 48, 64, 96)
 # A stack's net starts late and must settle in the time; a lone net gains more from width.
@@ -54,10 +57,12 @@ VALIDATED_TOKENS_PER_SECOND, VALIDATED_SCORES_PER_SECOND = 50_000, 30_000
 FEWEST_VALIDATED, MOST_VALIDATED = 200, 10_000
 
 
-def pick_tokenizer(scripts: dict[str, float], single_row_share: float) -> str:
+def pick_tokenizer(scripts: dict[str, float], loss: WordLoss | None = None) -> str:
     """Words, unless spaces do not mark them, or too few of them are in more than one row."""
     unspaced = sum(share for script, share in scripts.items() if script in UNSPACED)
-    if unspaced > UNSPACED_FROM_SHARE or single_row_share > MOST_SINGLE_ROW_SHARE:
+    if unspaced > UNSPACED_FROM_SHARE or (loss and loss.labels > MOST_CONFUSED):
+        return BY_CHARACTER
+    if loss and loss.rows < FEW_ROWS and loss.words > MOST_LOST_OF_FEW:
         return BY_CHARACTER
     return BY_WORD
 

@@ -11,7 +11,7 @@ from ....plugins.events import Job
 from ...classify.matching import LabelMatcher
 from ...corpus.labels import label_key, labelled
 from ...corpus.tokens import TokenFile
-from ...corpus.withholding import TwoRowRule, first_copies, sample_rows, single_row_share
+from ...corpus.withholding import TwoRowRule, first_copies, sample_rows, word_loss
 from ...models.file import count_parameters
 from ...models.record import Record, Training
 from ...models.scripts import script_shares
@@ -155,12 +155,12 @@ class ClassifierSetup(Setup):
 def _default_tokenizer(materials: Materials, scripts: dict[str, float]) -> str:
     corpus = materials.corpus
     if has_first_rules(materials):
-        picked = pick_tokenizer(scripts, single_row_share=0)
+        picked = pick_tokenizer(scripts)
         kept_every_word = picked == BY_WORD and corpus.characters < 500_000
         return picked.replace("min_count=2", "min_count=1") if kept_every_word else picked
     if materials.settings.embeddings:  # Pretrained vectors know the rare words.
-        return pick_tokenizer(scripts, single_row_share=0)
-    return pick_tokenizer(scripts, single_row_share(sample_rows(corpus, SAMPLE_CHARACTERS // 4)))
+        return pick_tokenizer(scripts)
+    return pick_tokenizer(scripts, word_loss(sample_rows(corpus, SAMPLE_CHARACTERS // 2)))
 
 
 def _examples(
