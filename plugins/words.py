@@ -50,6 +50,7 @@ COMBINING = rf"(?![\x00-\u02ff])[{_COMBINING_RANGES}]"
 
 WORD = rf"{LETTER}+(?:['’]{LETTER}+|{COMBINING}{LETTER}*)*"
 """One word, as an expression for Python's `re`."""
+REST_OF_WORD = rf"(?:{LETTER}|['’](?={LETTER})|{COMBINING})+"
 
 _RE2_RUN = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\x{200c}\x{200d}]*"
 RE2_WORD = rf"{_RE2_RUN}(?:['’]{_RE2_RUN})*"

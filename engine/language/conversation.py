@@ -6,14 +6,20 @@ from dataclasses import dataclass
 
 from ...plugins import Text
 from .core import Bookmark
-from .dialogue import AFTER_NAME, AFTER_TURN, SPEAKER
+from .dialogue import AFTER_NAME, AFTER_TURN, SPEAKER, is_placeholder
+from .memory import REMEMBERED_CHARACTERS
 from .model import LanguageModel
+from .replies import Cue, best_reply
 from .sampling import Sampling
-from .scoring import Score
+from .scoring import Score, text_log_probabilities
 from .search import Prediction
-from .speakers import Speakers, is_placeholder
+from .speakers import Speakers
 
 NEUTRAL_SPEAKER = "YOU"
+BLANK_LINE = "..."
+# Older text than this no longer shows in the state, and reading it would delay a key.
+READ_CHARACTERS = 2000
+REPLIES_AVOIDED = 20
 
 
 @dataclass
@@ -24,10 +30,20 @@ class Turn:
     prompt: str
     """The line as the model read it."""
     lead: str
-    """What the reply visibly goes on from: the line itself, or a speaker's name."""
+    """What the reply visibly goes on from: the line itself, a speaker's name, or nothing."""
+    label: str = ""
+    """In a dialogue, the end of the prompt that names who answers."""
     reply: str = ""
     tokens: int = 0
+    ended: bool = False
+    """Whether the model ended its document with the reply."""
+    stands_alone: bool = False
+    """Whether it is answered without the talk before it."""
     after: Bookmark | None = None
+
+    @property
+    def context(self) -> Bookmark | None:
+        return None if self.stands_alone else self.before
 
 
 class Conversation:
@@ -37,8 +53,11 @@ class Conversation:
         self.model = model
         self.speaker = speaker
         self.turns: list[Turn] = []
-        self._dialogue = model.record.dialogue
-        self._speakers = Speakers(model) if self._dialogue else None
+        self._dialogue = dialogue = model.record.dialogue
+        self._speakers = Speakers(model) if dialogue else None
+        self._after_name = AFTER_NAME[dialogue] if dialogue else ""
+        self._after_turn = AFTER_TURN[dialogue] if dialogue else "\n"
+        self._undone: list[Turn] = []
 
     @property
     def speakers(self) -> list[str]:
@@ -55,66 +74,121 @@ class Conversation:
 
     def begin(self, line: str, seed: int | None = None) -> Turn:
         """Add a turn. `reply` then fills it."""
-        prompt = lead = line
-        if self._dialogue and self._speakers:
+        turn = Turn(line, self.bookmark, prompt=line, lead=line, after=self.bookmark)
+        if self._speakers:
             name, colon, words = line.partition(":")
             if colon and not words.strip() and (speaker := self._known(name)):
-                prompt = ""
+                said = ""  # A bare "ROMEO:" hands the turn to him.
             else:
                 said = self._as_user(line)
+                turn.stands_alone = self._has_ended and self._opens_anew(said)
                 speaker = self._known(self.speaker) or self._speakers.answering(
-                    said, said.partition(":")[0], self.bookmark, seed
+                    said, said.partition(":")[0], turn.context, seed
                 )
-                prompt = said + AFTER_TURN[self._dialogue]
-            label = speaker + AFTER_NAME[self._dialogue] if speaker else ""
-            prompt += label
-            lead = "" if speaker and is_placeholder(speaker) else label
-        self.turns.append(Turn(line, self.bookmark, prompt, lead, after=self.bookmark))
-        return self.turns[-1]
+            turn.label = speaker + self._after_name if speaker else ""
+            turn.prompt = said + self._after_turn + turn.label if said else turn.label
+            turn.lead = "" if speaker and is_placeholder(speaker) else turn.label
+        self.turns.append(turn)
+        return turn
 
     def reply(self, turn: Turn, sampling: Sampling | None = None) -> Generator[Text]:
         """Stream the reply. If the caller stops early, the model remembers what was shown."""
         sampling = sampling or Sampling()
-        gap = AFTER_TURN[self._dialogue] if self._dialogue else "\n"
-        if self._dialogue:
-            sampling = sampling.model_copy(update={"stop": [*sampling.stop, gap]})
-        ended = False
+        if sampling.whole_words is None:
+            sampling = sampling.model_copy(update={"whole_words": True})
         try:
-            for event in self.model.stream(turn.prompt, sampling, after=turn.before):
-                if isinstance(event, Text):
-                    turn.reply += event.text
-                    yield event
-                else:
-                    turn.tokens, ended = event.tokens, event.ended
+            if self._dialogue:
+                yield from self._answer(turn, sampling)
+            else:
+                yield from self._go_on(turn, sampling)
         finally:
-            # A long reply's start no longer shows in the state, and reading it would delay Esc.
-            text = (turn.prompt + turn.reply)[-2000:].rstrip("\n") + gap
-            turn.after = None if ended else self.model.remember(text, turn.before)
+            text = (turn.prompt + turn.reply)[-READ_CHARACTERS:].rstrip("\n") + self._after_turn
+            starts_afresh = turn.ended and not self._dialogue
+            turn.after = None if starts_afresh else self.model.remember(text, turn.before)
 
     def say(self, line: str, sampling: Sampling | None = None) -> str:
-        """The whole reply to `line`. In a dialogue, it starts with the speaker's name."""
+        """The whole reply to `line`. In a dialogue, it starts with the speaker's name, if any."""
         turn = self.begin(line, sampling.seed if sampling else None)
         reply = "".join(piece.text for piece in self.reply(turn, sampling))
         return turn.lead + reply if self._dialogue else reply
 
     def undo(self) -> Turn | None:
-        return self.turns.pop() if self.turns else None
+        """Take back the last turn. Unless it has a seed, the next reply will be another."""
+        if not self.turns:
+            return None
+        self._undone = [*self._undone[1 - REPLIES_AVOIDED :], self.turns.pop()]
+        return self._undone[-1]
 
-    def predict(self, typing: str, k: int) -> list[Prediction]:
-        """Next words for a line that is still being typed."""
-        return self.model.next(self._as_user(typing[-500:]), k, after=self.bookmark)
+    def predict(self, typing: str, k: int, memory: bool = True) -> list[Prediction]:
+        """Next words for a line that is still being typed. `memory` draws on the whole talk."""
+        # The start moves in leaps, so that most keys only add to what has been read.
+        start = max(0, len(typing) // READ_CHARACTERS - 1) * READ_CHARACTERS
+        prompt = self._as_user(typing[start:])
+        so_far = (self._said_so_far() + typing)[-REMEMBERED_CHARACTERS:]
+        after = None if self._has_ended else self.bookmark
+        return self.model.next(prompt, k, memory=memory, after=after, so_far=so_far)
 
     def inspect(self, turn: Turn, alternatives: int) -> Score:
         """The probability of each token of a turn, with what else the model considered."""
         text = turn.prompt + turn.reply
-        return self.model.score(text, alternatives=alternatives, after=turn.before)
+        return self.model.score(text, alternatives=alternatives, after=turn.context)
+
+    def cue(self, turn: Turn) -> Cue:
+        """What the replies to a turn of a dialogue are judged by."""
+        blank_prompt = self._as_user(BLANK_LINE) + self._after_turn + turn.label
+        return Cue(turn.prompt, turn.context, blank_prompt)
+
+    @property
+    def _has_ended(self) -> bool:
+        return bool(self.turns) and self.turns[-1].ended
+
+    def _opens_anew(self, said: str) -> bool:
+        """Whether a line is likelier as the start of a talk than as the next turn of this one.
+
+        A model that learned from single exchanges has never seen a third turn, and would answer
+        one badly. The talk is still kept, for a later line that does follow from it.
+        """
+        core = self.model.core
+        line = [core.prepare(said[:READ_CHARACTERS])]
+        alone, following = (
+            text_log_probabilities(core, "", at, line) for at in (None, self.bookmark)
+        )
+        return bool(alone > following)
+
+    def _answer(self, turn: Turn, sampling: Sampling) -> Generator[Text]:
+        avoid = [turn.line, *(earlier.reply for earlier in self.turns[-REPLIES_AVOIDED:])]
+        if sampling.seed is None:
+            avoid += [undone.reply for undone in self._undone if undone.line == turn.line]
+        reply = yield from best_reply(self.model.core, self.cue(turn), sampling, avoid)
+        turn.reply, turn.tokens, turn.ended = reply.text, reply.tokens, reply.ended
+        yield Text(reply.text)
+
+    def _go_on(self, turn: Turn, sampling: Sampling) -> Generator[Text]:
+        # "Ma" may go on as "Maria" in a list of names, but "Hello" is no start of "Helloween".
+        is_open = turn.prompt[-1:].isspace() or not self.model.habits.spaces_words
+        manner = "free" if is_open else "apart"
+        for event in self.model.stream(turn.prompt, sampling, 1, turn.before, manner):
+            if isinstance(event, Text):
+                turn.reply += event.text
+                yield event
+            else:
+                turn.tokens, turn.ended = event.tokens, event.ended
+
+    def _said_so_far(self) -> str:
+        """The end of the talk, without the speakers' labels."""
+        between, said = "\n" if self._dialogue else "", ""
+        for turn in reversed(self.turns):
+            if len(said) >= REMEMBERED_CHARACTERS:
+                break
+            said = f"{turn.line}{between}{turn.reply[-REMEMBERED_CHARACTERS:]}\n{said}"
+        return said
 
     def _known(self, speaker: str | None) -> str | None:
         return self._speakers.find(speaker) if self._speakers and speaker else None
 
     def _as_user(self, line: str) -> str:
         """The user speaks under a name that the model knows, unless the line gives one."""
-        if not self._dialogue or not self._speakers:
+        if not self._speakers:
             return line
         named = re.match(rf"({SPEAKER}):\s", line)
         if named and (not self._speakers.nameless or named[1] in self.speakers):
@@ -122,4 +196,6 @@ class Conversation:
         names = sorted(self.speakers) if self._speakers.nameless else self.speakers
         answers = self._known(self.speaker)
         user = next((name for name in names if name != answers), NEUTRAL_SPEAKER)
-        return user + AFTER_NAME[self._dialogue] + line
+        # A line break would end the user's turn.
+        words = line.replace("\n", " ") if self._dialogue == "chat" else line
+        return user + self._after_name + words

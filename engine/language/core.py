@@ -1,13 +1,12 @@
 """A language model's parts, and reading text into it."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ...plugins import Ids, Logits, Notice
+from ...plugins import Decoder, Ids, Logits, Notice, softmax
 from ...plugins.cleaning import clean
 from ..models.record import Record
 from ..models.vocabulary import Vocabulary
@@ -15,6 +14,7 @@ from ..runtimes.protocol import Runtime, State
 from ..runtimes.replay import Replay
 from ..system.limits import check_prompt
 from .pieces import Pieces
+from .spelling import Speller
 
 LOGITS_PER_RUN = 1 << 21
 STEPS_PER_RUN = 4096
@@ -37,6 +37,7 @@ class Core:
         self.runtime = Replay(runtime, context) if context else runtime
         self.vocabulary = Vocabulary.of(record)
         self.tokenizer = self.vocabulary.tokenizer
+        self.speller = Speller(self.vocabulary)
         self._pieces: dict[bool, Pieces] = {}
         self._pieces_after: dict[str, Pieces] = {}
 
@@ -56,14 +57,30 @@ class Core:
         tokens = self.tokenizer.split(text)
         ids = self.vocabulary.ids_of(tokens)
         bookmark = bookmark or self.beginning
-        if not len(ids):
-            return bookmark
+        return replace(self.read_ids(ids, bookmark), last_text=tokens[-1]) if len(ids) else bookmark
+
+    def read_ids(self, ids: Ids, bookmark: Bookmark) -> Bookmark:
+        """The bookmark after one or more tokens."""
+        inputs = ids[:-1]
         if bookmark is not self.beginning or self.record.special.start is not None:
-            ids = np.concatenate([[bookmark.last], ids])
+            inputs = np.concatenate([[bookmark.last], inputs])
         state = bookmark.state
-        for _, after in self.run_in_chunks(ids[:-1, None], state):
+        for _, after in self.run_in_chunks(inputs[:, None], state):
             state = after
-        return Bookmark(state, int(ids[-1]), tokens[-1])
+        return Bookmark(state, int(ids[-1]), self.vocabulary.tokens[ids[-1]])
+
+    def following(self, bookmark: Bookmark) -> np.ndarray:
+        """The probability of each token at a bookmark."""
+        logits, _ = self.runtime.run(np.array([[bookmark.last]]), bookmark.state)
+        return softmax(logits[0, 0])
+
+    def decoder_after(self, token: str) -> Decoder:
+        """One that spaces its first token as it should be after `token`, if that is not empty."""
+        decoder = self.tokenizer.decoder()
+        if token:
+            decoder.push(token)
+            decoder.flush()
+        return decoder
 
     def run_in_chunks(self, tokens: Ids, state: State) -> Iterator[tuple[Logits, State]]:
         """Runs any length of time in bounded memory."""
@@ -92,7 +109,3 @@ class Core:
         shown = ", ".join(repr(token.strip(" ") or token) for token in unknown[:8])
         more = f" and {len(unknown) - 8:,} more" if len(unknown) > 8 else ""
         return [Notice(f"The model has never seen {shown}{more}.")]
-
-
-def has_word(text: str) -> bool:
-    return re.search(r"[^\W_]", text) is not None

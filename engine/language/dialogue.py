@@ -23,3 +23,8 @@ def detect_dialogue(texts: list[str]) -> Dialogue | None:
         if len(speakers) > len(units[kind]) / 2 and 2 <= len(set(speakers)) <= len(speakers) / 3:
             return kind
     return None
+
+
+def is_placeholder(name: str) -> bool:
+    """A and B only mark whose turn it is, but one Korean or Chinese character can be a name."""
+    return len(name) == 1 and name.isascii()

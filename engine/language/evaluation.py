@@ -2,39 +2,56 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
 from ...plugins import Document, Event, Ids, Progress, UserError
 from ...plugins.events import Job
 from .core import Core
-from .scoring import log_normalizer
+from .keystrokes import MOST_CHARACTERS, measure_typing
+from .prediction import Predictor
+from .scoring import run_log_probabilities
+from .spelling import Extras
+from .token_memory import remember
 
 TOKENS_PER_GROUP = 2_000_000
 RUNS_PER_BATCH = 64
-PADDING = -1
+LARGEST_EXPONENT = 700
 
 
 @dataclass(frozen=True)
 class Evaluation(Event):
+    bits_per_char: float
+    """Of the whole text, `spelling_bits` included, so that it compares between tokenizers."""
     loss: float
     """Nats per token."""
     perplexity: float
-    bits_per_char: float
     tokens: int
     unknown: int
     characters: int
     documents: int
+    spelling_bits: float
+    """For unknown tokens, and for whatever the tokenizer drops or lowers."""
+    memory: bool
+    top1: float | None = None
+    top3: float | None = None
+    keystrokes_saved: float | None = None
+    words: int | None = None
+    """How many the last three were measured on."""
 
 
-def evaluate(core: Core, found: Iterable[Document | Event], window: int | None) -> Job[Evaluation]:
+def evaluate(
+    core: Core, found: Iterable[Document | Event], window: int | None, memory: bool, typing: bool
+) -> Job[Evaluation]:
     special = core.record.special
     opening = np.array([] if special.start is None else [special.start], np.int64)
     closing = np.array([special.end] if core.record.ends else [], np.int64)
-    nats = 0.0
+    extras = Extras(core.speller)
+    nats = spelling_bits = 0.0
     tokens = unknown = characters = documents = waiting = 0
     runs: list[Ids] = []
+    to_type: list[str] = []
     for document in found:
         if not isinstance(document, Document):
             yield document
@@ -44,25 +61,42 @@ def evaluate(core: Core, found: Iterable[Document | Event], window: int | None) 
         inputs = max(0, len(ids) - 1)
         step = window or max(1, inputs)
         runs += [ids[at : at + step + 1] for at in range(0, inputs, step)]
+        if typing and characters < MOST_CHARACTERS:
+            to_type.append(core.prepare(document.text[: MOST_CHARACTERS - characters]))
         tokens += inputs
         waiting += inputs
         unknown += len(core.vocabulary.unknown(split))
+        spelling_bits += extras.bits(document.text, split)
         characters += len(document.text)
         documents += 1
         if waiting >= TOKENS_PER_GROUP:
-            nats += yield from _loss(core, runs, tokens)
+            nats += yield from _loss(core, runs, tokens, characters, memory)
             runs, waiting = [], 0
     if not tokens:
         raise UserError("The model can read nothing of this corpus. Give text like its own.")
-    nats += yield from _loss(core, runs, tokens)
-    loss = nats / tokens
-    bits_per_char = nats / math.log(2) / characters
-    perplexity = math.exp(min(loss, 700))
-    return Evaluation(loss, perplexity, bits_per_char, tokens, unknown, characters, documents)
+    nats += yield from _loss(core, runs, tokens, characters, memory)
+    evaluation = Evaluation(
+        bits_per_char=(nats / math.log(2) + spelling_bits) / characters,
+        loss=nats / tokens,
+        perplexity=math.exp(min(nats / tokens, LARGEST_EXPONENT)),
+        tokens=tokens,
+        unknown=unknown,
+        characters=characters,
+        documents=documents,
+        spelling_bits=spelling_bits,
+        memory=memory,
+    )
+    if not typing:
+        return evaluation
+    typed = yield from measure_typing(Predictor(core), to_type, memory)
+    return replace(evaluation, **asdict(typed))
 
 
-def _loss(core: Core, runs: list[Ids], tokens_read: int) -> Job[float]:
-    """The summed loss of runs that each start from the zero state, batched by length."""
+def _loss(core: Core, runs: list[Ids], tokens: int, characters: int, memory: bool) -> Job[float]:
+    """The summed loss of runs that each start from the zero state, batched by length.
+
+    `tokens` and `characters` count all that has been read so far.
+    """
     nats = 0.0
     left = sum(len(run) - 1 for run in runs)
     runs = sorted(runs, key=len)
@@ -70,16 +104,13 @@ def _loss(core: Core, runs: list[Ids], tokens_read: int) -> Job[float]:
         # A run under half as long as its batch would be mostly padding.
         batch = [run for run in runs[-RUNS_PER_BATCH:] if 2 * len(run) >= len(runs[-1])]
         del runs[-len(batch) :]
-        grid = np.full((len(batch[-1]), len(batch)), PADDING)
-        for column, run in enumerate(batch):
-            grid[: len(run), column] = run
-        remaining = grid[1:]
-        state = core.runtime.zero_state(len(batch))
-        for logits, _ in core.run_in_chunks(grid[:-1].clip(min=0), state):
-            targets, remaining = remaining[: len(logits)], remaining[len(logits) :]
-            chosen = np.take_along_axis(logits, targets[..., None], axis=-1)[..., 0]
-            losses = (log_normalizer(logits) - chosen)[targets != PADDING]
-            nats += float(losses.sum(dtype=np.float64))
-            left -= len(losses)
-            yield Progress("Evaluating", 1 - left / tokens_read)
+        chunks = []
+        for chunk in run_log_probabilities(core, batch, core.runtime.zero_state(len(batch))):
+            chunks.append(chunk)
+            left -= np.count_nonzero(~np.isnan(chunk))
+            yield Progress("Evaluating", 1 - float(left) / tokens)
+        for run, column in zip(batch, np.concatenate(chunks).T, strict=True):
+            logs = column[: len(run) - 1]
+            logs = remember(logs, run, characters / tokens) if memory else logs
+            nats -= float(logs.sum(dtype=np.float64))
     return nats

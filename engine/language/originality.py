@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ...plugins.words import is_word_part
 from ..system import cache
 from .core import Core
 
@@ -60,7 +61,9 @@ class TrainingText:
 def _stretches(text: str) -> Iterator[str]:
     """Cut before spaces that follow a letter, where every built-in tokenizer cuts too."""
     cuts = [
-        at for at in range(1, min(len(text), 20_000)) if text[at] == " " and text[at - 1].isalnum()
+        at
+        for at in range(1, min(len(text), 20_000))
+        if text[at] == " " and is_word_part(text[at - 1])
     ]
     done = 0
     for start in cuts:

@@ -18,6 +18,7 @@ class Pieces:
         self.texts = [join([*before, token])[skip:] for token in vocabulary.tokens]
         for id in vocabulary.special.ids:
             self.texts[id] = ""
+        self._letters_at: dict[int, NDArray[np.bool_]] = {}
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -35,6 +36,20 @@ class Pieces:
     def leads_to_word(self) -> NDArray[np.bool_]:
         spaced = np.array([t.isspace() or t.lstrip()[:1].isalnum() for t in self.texts])
         return spaced | self.extends_word
+
+    @cached_property
+    def has_capital(self) -> NDArray[np.bool_]:
+        """Whether the first letter is one."""
+        return np.array([next(filter(str.isalpha, t), "").isupper() for t in self.texts])
+
+    @cached_property
+    def breaks_line(self) -> NDArray[np.bool_]:
+        return np.array(["\n" in text for text in self.texts])
+
+    def has_letter_at(self, at: int) -> NDArray[np.bool_]:
+        if at not in self._letters_at:
+            self._letters_at[at] = np.array([is_word_part(t[at : at + 1]) for t in self.texts])
+        return self._letters_at[at]
 
     @cached_property
     def _array(self) -> np.ndarray:

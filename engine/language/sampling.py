@@ -1,18 +1,47 @@
 """The settings of generation, and the chain of samplers that they stand for."""
 
+from dataclasses import dataclass
+
 from pydantic import Field
 
-from ...plugins import Sampler
+from ...plugins import Sampler, UserError
 from ...plugins.options import Options, parse_spec
 from ...plugins.registry import registry
+from ...plugins.samplers.temperature import GREEDY_BELOW
 
 DEFAULT_TEMPERATURE = 0.8
+DEFAULT_LENGTH = 500
+MOST_CHARACTERS = 100_000_000
+# Where no length is given, each sentence that is asked for gets this much room.
+ROOM_PER_SENTENCE = 400
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Where a continuation ends, with nothing left open."""
+
+    length: int
+    min_length: int
+    sentences: int | None
+    stops: list[str]
+    whole_words: bool
 
 
 class Sampling(Options):
     """How text is generated."""
 
-    length: int = Field(default=500, ge=1, le=100_000_000, description="New characters, at most.")
+    length: int = Field(
+        default=DEFAULT_LENGTH, ge=1, le=MOST_CHARACTERS, description="New characters, at most."
+    )
+    min_length: int | None = Field(
+        default=None, ge=0, le=MOST_CHARACTERS, description="New characters, at least."
+    )
+    sentences: int | None = Field(
+        default=None, ge=1, le=1000, description="End after this many sentences."
+    )
+    whole_words: bool | None = Field(
+        default=None, description="Never let --length cut a word. Default: on, unless greedy."
+    )
     temperature: float | None = Field(
         default=None,
         ge=0,
@@ -37,6 +66,24 @@ class Sampling(Options):
     )
     stop: list[str] = Field(default=[], description="End before this text. May be repeated.")
     seed: int | None = Field(default=None, ge=0, description="Repeat the same text.")
+
+    @property
+    def is_greedy(self) -> bool:
+        return self.top_k == 1 or (self.temperature is not None and self.temperature < GREEDY_BELOW)
+
+    def ending(self) -> Ending:
+        length, min_length = self.length, self.min_length or 0
+        if "length" not in self.model_fields_set:
+            length = min_length + max(DEFAULT_LENGTH, ROOM_PER_SENTENCE * (self.sentences or 0))
+        if min_length > length:
+            raise UserError(
+                f"--min-length {min_length} is more than --length {length}. Raise the length."
+            )
+        # Greedy text is what people compare with other programs, so it is cut exactly.
+        whole_words = not self.is_greedy if self.whole_words is None else self.whole_words
+        return Ending(
+            length, min_length, self.sentences, list(filter(None, self.stop)), whole_words
+        )
 
     def chain(self) -> list[Sampler]:
         """Named samplers come first, so that their rules hold even for greedy decoding."""

@@ -12,8 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...plugins import softmax
-from ...plugins.cleaning import clean
-from ...plugins.words import APOSTROPHES, WORD, ends_in_word
+from ...plugins.words import APOSTROPHES, REST_OF_WORD, WORD, has_word
 from ..runtimes.protocol import State
 from .core import Bookmark, Core
 from .pieces import Pieces
@@ -22,6 +21,10 @@ LONGEST_WORD = 48
 # Paths this much less likely than the word that they would add to are not followed.
 NEGLIGIBLE = 1e-3
 LEAST_PROBABILITY = 1e-9
+# Remembered words are spelled with less care, and not at all if memory gives them less than this
+# share of what the last of the best words has.
+REMEMBERED_LENIENCE = 30
+LEAST_REMEMBERED = 0.2
 LOGITS_PER_ROUND = 300_000
 LOGITS_PER_SEARCH = 30_000_000
 NODES_PER_SEARCH = 20_000
@@ -50,20 +53,12 @@ Step = tuple[Node, int]
 """A path, and a token to add to it."""
 
 
-def next_words(core: Core, prompt: str, bookmark: Bookmark | None, k: int) -> list[Prediction]:
-    """The last word of prepared `prompt` may be half typed, so the search spells it again."""
-    settled = core.tokenizer.settled(prompt)
-    in_word = ends_in_word(prompt)
-    search = Search(core, core.read(prompt[:settled], bookmark), prompt[settled:], in_word, k)
-    if not search.total:
-        search = Search(core, core.read(prompt, bookmark), "", in_word, k)
-    return search.run()
-
-
 class Search:
+    """From `bookmark`, spells `typed` again and then one word, or the rest of the typed one."""
+
     def __init__(self, core: Core, bookmark: Bookmark, typed: str, in_word: bool, k: int) -> None:
         self.core, self.typed, self.k = core, typed, k
-        self.word = re.compile(rf"(?:['’]|\s*){WORD}" if in_word else rf"\s*{WORD}")
+        self.word = re.compile(rf"{REST_OF_WORD}|\s+{WORD}" if in_word else rf"\s*{WORD}")
         self.before_word = re.compile(r"['’]|\s*" if in_word else r"\s*")
         size = len(core.vocabulary)
         self.width = max(k + 2, min(4 * k, LOGITS_PER_ROUND // size))
@@ -74,19 +69,51 @@ class Search:
         self.frontier = [np.zeros((0, 3))]
         self.total = 0.0 if typed else 1.0
         """The probability of the typed text, by which all others are divided."""
+        self._whole = self._capitals = 0.0
+        self._in_word = in_word
 
         logits, state = core.runtime.run(np.array([[bookmark.last]]), bookmark.state)
         self._add(Node("", 1, state, softmax(logits[0, 0]), core.pieces_after(bookmark.last_text)))
         self._spell(lambda: {typed[:-1]: self.total})
 
-    def run(self) -> list[Prediction]:
+    @property
+    def word_is_whole(self) -> float:
+        """The probability that no letter follows the typed text."""
+        return self._whole / self.total
+
+    @property
+    def capitals(self) -> float:
+        """The probability that a word with a capital follows."""
+        return min(1, self._capitals / self.total)
+
+    @property
+    def usual_gap(self) -> str:
+        """The spaces before the likeliest word."""
+        for word, _ in self._best(1):
+            return word[: len(word) - len(word.lstrip())]
+        return " "
+
+    def explore(self) -> None:
+        """Take the likeliest steps until none could lead to one of the best words."""
         while len(self.nodes) < self.most_nodes and (steps := self._likeliest_steps()):
             self._take(steps)
-        # Subwords can spell a word in several ways; the rarer ways still count.
-        leaders = {self.typed + word: mass for word, mass in self._best(self.k + 2)}
-        self._spell(lambda: leaders)
-        # A tokenizer may spell with parts of characters, such as the letters of a syllable.
-        return [Prediction(clean(word), mass / self.total) for word, mass in self._best(self.k)]
+
+    def refine(self, remembered: dict[str, float]) -> None:
+        """Subwords can spell a word in several ways, and for the best words the rarer ways count.
+
+        So they do for `remembered` words, each with the probability that it has already.
+        """
+        floor = self._floor()
+        targets = {
+            self.typed + word: chance * self.total * REMEMBERED_LENIENCE
+            for word, chance in remembered.items()
+            if chance * self.total > floor * LEAST_REMEMBERED
+        }
+        targets |= {self.typed + word: mass for word, mass in self._best(self.k + 2)}
+        self._spell(lambda: targets)
+
+    def words(self) -> dict[str, float]:
+        return {word: mass / self.total for word, mass in self.found.items()}
 
     def _best(self, count: int) -> list[tuple[str, float]]:
         return heapq.nlargest(count, self.found.items(), key=lambda entry: entry[1])
@@ -151,7 +178,9 @@ class Search:
     def _add(self, node: Node, floor: float = 0) -> None:
         if len(node.text) < len(self.typed):
             useful = node.pieces.starting_with(self.typed[len(node.text) :])
-            self.total += node.probability * float(node.following[useful].sum())
+            self.total += _mass(node, useful)
+            if not has_word(self.typed):
+                self._capitals += _mass(node, useful & node.pieces.has_capital)
             floor = 0
         elif word := self.word.match(node.text[len(self.typed) :]):
             useful = node.pieces.extends_word
@@ -159,12 +188,22 @@ class Search:
             self.found[word.group()] += node.probability * ends
         else:
             useful = node.pieces.leads_to_word
+            capitals = node.pieces.has_capital
+            if node.text == self.typed:
+                self._whole += node.probability * float(node.following @ node.pieces.ends_word)
+                capitals = capitals & ~node.pieces.extends_word if self._in_word else capitals
+            self._capitals += _mass(node, useful & capitals)
         tokens = (useful & (node.following > floor / node.probability)).nonzero()[0]
         rows = np.empty((len(tokens), 3))
         rows[:, 0], rows[:, 1], rows[:, 2] = node.following[tokens], len(self.nodes), tokens
         rows[:, 0] *= node.probability
         self.frontier.append(rows)
         self.nodes.append(node)
+
+
+def _mass(node: Node, tokens: np.ndarray) -> float:
+    """The probability of a path with any one of the marked tokens after it."""
+    return node.probability * float(node.following[tokens].sum())
 
 
 def _probability(step: Step) -> float:

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cached_property
 
 from .core import Bookmark
-from .dialogue import AFTER_NAME, AFTER_TURN, SPEAKER
+from .dialogue import AFTER_NAME, AFTER_TURN, SPEAKER, is_placeholder
 from .model import LanguageModel, Sample
 from .sampling import Sampling
 
@@ -76,8 +76,3 @@ class Speakers:
         after = self._model.remember("." + self._after_turn)
         nats = -self._model.score(label, after=after).log_probability
         return nats <= NATS_FOR_ANY_NAME + NATS_PER_LETTER * len(name)
-
-
-def is_placeholder(name: str) -> bool:
-    """One Korean or Chinese character can be a real name."""
-    return len(name) == 1 and name.isascii()

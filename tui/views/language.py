@@ -59,18 +59,32 @@ def _(event: Predicted) -> RenderableType:
 
 @view.register
 def _(event: Score) -> RenderableType:
-    text = Text().join(plain(t.text, surprise_style(t.probability)) for t in event.tokens)
+    text = Text().join(
+        plain(token.text, surprise_style(0 if token.unknown else token.probability))
+        for token in event.tokens
+    )
     figures = f"{event.bits_per_char:.2f} bits per character, log probability "
-    return Group(text, legend(), plain(f"{figures}{event.log_probability:.2f}", "dim"))
+    figures += f"{event.log_probability:.2f}"
+    if event.spelling_bits:
+        figures += f", and {event.spelling_bits:,.0f} bits to spell what the tokens leave out"
+    return Group(text, legend(), plain(figures, "dim"))
 
 
 @view.register
 def _(event: Evaluation) -> RenderableType:
-    return facts(
-        [
-            ("loss", f"{event.loss:.4f} nats per token"),
-            ("perplexity", f"{event.perplexity:,.2f}"),
-            ("bits per character", f"{event.bits_per_char:.3f}"),
-            ("tokens", f"{event.tokens:,}, of which {event.unknown:,} unknown"),
-        ]
-    )
+    bits = f"{event.bits_per_char:.3f}"
+    if (spelling := event.spelling_bits / event.characters) >= 0.0005:
+        bits += f", of which {spelling:.3f} to spell what the tokens leave out"
+    rows = [
+        ("bits per character", bits),
+        ("loss", f"{event.loss:.4f} nats per token"),
+        ("perplexity", f"{event.perplexity:,.2f}"),
+        ("tokens", f"{event.tokens:,}, of which {event.unknown:,} unknown"),
+    ]
+    if event.words is not None:
+        hits = f"{percent(event.top1)} first, {percent(event.top3)} in the top three"
+        rows.append(("next word", f"{hits}, of {event.words:,} words"))
+        rows.append(("keystrokes saved", f"{percent(event.keystrokes_saved)}"))
+    if event.memory or event.words is not None:
+        rows.append(("memory", "on" if event.memory else "off; `next` has it, so try --memory"))
+    return facts(rows)

@@ -1,0 +1,111 @@
+"""Memory of the text so far: a word that has come once is likely to come again.
+
+A cache model (Kuhn and De Mori, 1990). It counts what followed the last few words earlier in the
+same text, and gives that a share of the network's probability. Nothing is stored in the model.
+"""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from ...plugins.words import WORD, last_word
+
+# Some 1,800 words, which take about a millisecond to go through.
+REMEMBERED_CHARACTERS = 10_000
+UNIT = rf"{WORD}|\S|\n"
+SENTENCE_ENDS = frozenset('.!?\n"“:')
+
+
+@dataclass(frozen=True)
+class Trust:
+    """The share that a count gets: `most` when it is large, and half of that at `halfway`."""
+
+    most: float
+    halfway: float
+
+    def share(self, count: float) -> float:
+        return self.most * count / (count + self.halfway)
+
+
+# Fitted to the hits of fine-tuned starters on poems, recipes and speeches.
+ANY_WORD = Trust(0.1, 30)
+NAME = Trust(0.4, 1)
+"""A share of only what the network gives to words with a capital."""
+AFTER_WORDS = (Trust(0.2, 1), Trust(0.3, 0.5), Trust(0.5, 0.5))
+"""For what followed the same last word, the same last two, and the same last three."""
+# A name may come where the network expects none, so this share is the least that capitals get.
+USUAL_CAPITALS = 0.1
+# A word that is this many words back counts half.
+HALF_COUNT_DISTANCE = 100
+
+
+@dataclass
+class Blend:
+    """A word's probability is `network` times the network's, plus its own in `words`."""
+
+    network: float = 1.0
+    words: dict[str, float] = field(default_factory=dict)
+
+    def add(self, counts: dict[str, float], share: float) -> None:
+        total = sum(counts.values())
+        self.network *= 1 - share
+        self.words = {word: chance * (1 - share) for word, chance in self.words.items()}
+        for word, count in counts.items():
+            self.words[word] = self.words.get(word, 0) + share * count / total
+
+
+class Memory:
+    def __init__(self, text: str) -> None:
+        text = text[-REMEMBERED_CHARACTERS:]
+        self.typed = last_word(text)
+        """The last word, which may be only half typed."""
+        self._word_is_due = bool(self.typed) or text[-1:] == " "
+        self._units: list[str] = re.findall(UNIT, text[: len(text) - len(self.typed)])
+        self._keys = [unit.lower() for unit in self._units]
+        self._words, self._names = self._count_words()
+
+    @property
+    def completes(self) -> bool:
+        """Whether it has a word that starts with the typed one."""
+        return bool(self.typed) and any(word.startswith(self.typed) for word in self._words)
+
+    def current(self, capitals: float) -> Blend:
+        """For the word that is being typed, or is about to be."""
+        return self._blend(self._keys, capitals, self._word_is_due)
+
+    def following(self, capitals: float) -> Blend:
+        """For the word after the typed one, if that is whole."""
+        return self._blend([*self._keys, self.typed.lower()], capitals, word_is_due=False)
+
+    def _blend(self, keys: list[str], capitals: float, word_is_due: bool) -> Blend:
+        blend = Blend()
+        blend.add(self._words, ANY_WORD.share(sum(self._words.values())))
+        blend.add(
+            self._names, max(capitals, USUAL_CAPITALS) * NAME.share(sum(self._names.values()))
+        )
+        # The places whose last one, two and three units were the same as now.
+        places = range(len(self._units))
+        if word_is_due:
+            places = [at for at in places if self._units[at][0].isalnum()]
+        for back, trust in enumerate(AFTER_WORDS[: len(keys)], 1):
+            places = [at for at in places if at >= back and keys[at - back] == keys[-back]]
+            blend.add(dict(Counter(self._units[at] for at in places)), trust.share(len(places)))
+        return blend
+
+    def _count_words(self) -> tuple[dict[str, float], dict[str, float]]:
+        """All words, the recent ones counting more, and those of them that look like names."""
+        words: dict[str, float] = defaultdict(float)
+        within_sentence = set()
+        previous = "\n"
+        for at, unit in enumerate(self._units):
+            if unit[0].isalnum():
+                words[unit] += 1 / (1 + (len(self._units) - at) / HALF_COUNT_DISTANCE)
+                if previous not in SENTENCE_ENDS:
+                    within_sentence.add(unit)
+            previous = unit
+        names = {
+            word: count if word in within_sentence else count / 2
+            for word, count in words.items()
+            if word[0].isupper() and len(word) > 2 and word.lower() not in words
+        }
+        return words, names

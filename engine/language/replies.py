@@ -1,0 +1,114 @@
+"""A turn in a dialogue: several are drawn, and the one that best fits what was said is kept.
+
+The likeliest reply would fit anything ("I don't know"). So a reply scores by how much likelier
+it is after this line than after none: mutual information (Li, Galley, Brockett, Gao and Dolan,
+"A Diversity-Promoting Objective Function for Neural Conversation Models", 2016).
+"""
+
+import re
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ...plugins import Text
+from ...plugins.words import WORD
+from .continuation import Continuation
+from .core import Bookmark, Core
+from .dialogue import AFTER_TURN
+from .generation import generate
+from .sampling import DEFAULT_LENGTH, Sampling
+from .scoring import text_log_probabilities
+from .sentences import sentence_ends
+
+DRAWS = 16
+# Drawing stops once this share has finished: the rest are long, and waiting for them is slow.
+ENOUGH_FINISHED = 0.7
+TURN_CHARACTERS = 160
+# How much of a reply's likelihood after no line at all is taken off its score.
+BLANDNESS_WEIGHT = 0.6
+# A reply with this share of its word pairs from one earlier line is an echo or a repeat.
+MOST_COPIED = 0.6
+
+
+@dataclass(frozen=True)
+class Cue:
+    """What a reply answers. Both prompts end with the name of who answers."""
+
+    prompt: str
+    after: Bookmark | None
+    blank_prompt: str
+    """The same without what was said."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    tokens: int
+    """Of all the draws."""
+    ended: bool
+
+
+def best_reply(
+    core: Core, cue: Cue, sampling: Sampling, avoid: Sequence[str]
+) -> Generator[Text, None, Reply]:
+    """One unlike the lines to `avoid`, if it can. Yields empty text while it draws, so that the
+    caller can stop it."""
+    prompt, drawing = core.prepare(cue.prompt), _for_drawing(core, sampling)
+    random = np.random.default_rng(sampling.seed)
+    draws = 1 if sampling.is_greedy else DRAWS
+    rows: list[Continuation] = []
+    for rows in generate(core, prompt, cue.after, drawing, draws, random, "turn"):
+        yield Text("")
+        if sum(1 for row in rows if row.finished) >= ENOUGH_FINISHED * draws:
+            break
+    drawn = {_trim(row, sampling): row for row in rows if row.finished}
+    flaws = {text: _flaws(text, row, avoid) for text, row in drawn.items()}
+    texts = [text for text in drawn if flaws[text] == min(flaws.values())]
+    best = texts[int(fit(core, cue, texts).argmax())] if len(texts) > 1 else texts[0]
+    return Reply(best, sum(row.tokens for row in rows), drawn[best].ended)
+
+
+def fit(core: Core, cue: Cue, replies: Sequence[str]) -> np.ndarray:
+    """How well each reply fits. Over the root of its length, neither short nor long ones win."""
+    texts = list(map(core.prepare, replies))
+    here = text_log_probabilities(core, core.prepare(cue.prompt), cue.after, texts)
+    anywhere = text_log_probabilities(core, core.prepare(cue.blank_prompt), None, texts)
+    return (here - BLANDNESS_WEIGHT * anywhere) / np.sqrt([max(1, len(text)) for text in texts])
+
+
+def _for_drawing(core: Core, sampling: Sampling) -> Sampling:
+    """A turn is short, unless the user has set its length."""
+    assert core.record.dialogue
+    ending = sampling.ending()
+    length = sampling.length
+    if length == DEFAULT_LENGTH:
+        length = min(ending.length, ending.min_length + TURN_CHARACTERS * (ending.sentences or 1))
+    stop = [*sampling.stop, AFTER_TURN[core.record.dialogue]]
+    changes = {"length": length, "min_length": max(1, ending.min_length), "sentences": None}
+    return sampling.model_copy(update={**changes, "stop": stop})
+
+
+def _trim(row: Continuation, sampling: Sampling) -> str:
+    """Whole sentences where the limit cut it off, and no more of them than were asked for."""
+    text = row.text.strip()
+    ends = sentence_ends(text + " ")
+    long_enough = [
+        end for end in ends[(sampling.sentences or 1) - 1 :] if end >= (sampling.min_length or 0)
+    ]
+    if sampling.sentences and long_enough:
+        return text[: long_enough[0]]
+    return text[: long_enough[-1]] if row.chopped and long_enough else text
+
+
+def _flaws(text: str, row: Continuation, avoid: Sequence[str]) -> tuple[bool, ...]:
+    """The gravest first, so that the least of these tuples marks the replies to choose among."""
+    pairs = _word_pairs(text)
+    copied = max((len(pairs & _word_pairs(other)) for other in avoid), default=0)
+    is_unfinished = row.chopped and len(text) not in sentence_ends(text + " ")
+    return not re.search(WORD, text), copied >= MOST_COPIED * len(pairs), is_unfinished
+
+
+def _word_pairs(text: str) -> set[tuple[str, str]]:
+    return set(pairwise(["", *re.findall(WORD, text.casefold()), ""]))
