@@ -16,13 +16,12 @@ from torch.nn import functional
 class Unrolled(nn.RNNBase):
     """Gives the results of torch's own layer, except that no gradient reaches the first state."""
 
-    def forward(self, inputs: Tensor, state: Tensor | None = None) -> Any:
-        if not (self.training and inputs.is_cpu):
+    def forward(self, input: Any, hx: Tensor | None = None) -> Any:
+        if not (self.training and input.is_cpu):
             with torch.autocast("cpu", enabled=False):  # torch's own only gets slower in bf16.
-                return super().forward(inputs, state)
-        if state is None:
-            state = torch.zeros(self.num_layers, inputs.shape[1], self.hidden_size)
-        values, finals = inputs, []
+                return super().forward(input, hx)
+        state = torch.zeros(self.num_layers, input.shape[1], self.hidden_size) if hx is None else hx
+        values, finals = input, []
         for layer, (w_input, w_state, b_input, b_state) in enumerate(self.all_weights):
             if layer:
                 values = functional.dropout(values, self.dropout)

@@ -10,7 +10,7 @@ from ...plugins.events import Job
 from ..classify.model import Classifier
 from ..language.model import LanguageModel
 from ..language.sampling import Sampling
-from ..loading.opening import AnyModel, Placement, loading, on_session, open_weights
+from ..loading.opening import AnyModel, Placement, loading, on_runner, open_weights
 from ..system.files import refuse_overwrite, write_atomically
 from ..system.jobs import finish
 
@@ -51,7 +51,7 @@ def exporting(
     from ..runtimes.onnx_session import GraphRunner
 
     graph = build_graph(file, int8)
-    exported = on_session(path, file.record, GraphRunner(graph))
+    exported = on_runner(path, file.record, GraphRunner(graph))
     yield Progress("Checking it against the weights")
     original = yield from loading(file.path, Placement(runtime="torch", device="cpu"))
     difference, loss_increase = _compare(original, exported)

@@ -63,20 +63,20 @@ def loading(
         return (yield from _on_torch(path, placement.device, task, bulk))
     if placement.device == "mps":
         raise UserError("ONNX Runtime has no MPS provider. Use --runtime torch or --device cpu.")
-    record, session = yield from _session(path, placement.device, bulk)
+    record, runner = yield from _runner(path, placement.device, bulk)
     check_task(path, record, task)
     if is_export(path):
         check_tokenizer(record.tokenizer, path.name)
-    return on_session(path, record, session)
+    return on_runner(path, record, runner)
 
 
-def on_session(path: Path, record: Record, session: "GraphRunner") -> AnyModel:
+def on_runner(path: Path, record: Record, runner: "GraphRunner") -> AnyModel:
     from ..runtimes.onnx_classifier import OnnxScorer
     from ..runtimes.onnx_language import OnnxRuntime
 
     if record.task == "classify":
-        return Classifier(path, record, OnnxScorer(record, session))
-    return LanguageModel(path, record, OnnxRuntime(record, session))
+        return Classifier(path, record, OnnxScorer(record, runner))
+    return LanguageModel(path, record, OnnxRuntime(record, runner))
 
 
 def is_export(path: Path) -> bool:
@@ -85,7 +85,7 @@ def is_export(path: Path) -> bool:
 
 def read_record(path: Path) -> Record:
     if is_export(path):
-        return finish(_session(path, "cpu", False))[0]
+        return finish(_runner(path, "cpu", False))[0]
     return ModelFile.open(path).record
 
 
@@ -98,7 +98,7 @@ def open_weights(model: str | Path, purpose: str) -> ModelFile:
     return file
 
 
-def _session(path: Path, device: Device, bulk: bool) -> Job[tuple[Record, "GraphRunner"]]:
+def _runner(path: Path, device: Device, bulk: bool) -> Job[tuple[Record, "GraphRunner"]]:
     from ..runtimes.onnx_session import CudaUnavailable, GraphRunner, cached_graph, open_export
 
     file = None if is_export(path) else open_weights(path, "Running a model")
@@ -107,23 +107,23 @@ def _session(path: Path, device: Device, bulk: bool) -> Job[tuple[Record, "Graph
         if file:
             threads = 1 if file.record.task == "classify" else None
             return file.record, GraphRunner(cached_graph(file), cuda, threads)
-        session = open_export(path, cuda)
-        return Record.parse(session.metadata, path.name), session
+        runner = open_export(path, cuda)
+        return Record.parse(runner.metadata, path.name), runner
 
     if device == "auto" and _gpu_pays(path, bulk) and nvidia_cards():
         try:
-            record, session = start(cuda=True)
-            if not session.left_on_cpu:
-                return record, session
+            record, runner = start(cuda=True)
+            if not runner.left_on_cpu:
+                return record, runner
         except CudaUnavailable as problem:
             yield Notice(f"Using the CPU. {problem}")
-    record, session = start(cuda=device == "cuda")
-    if session.left_on_cpu:
+    record, runner = start(cuda=device == "cuda")
+    if runner.left_on_cpu:
         yield Notice(
-            f"ONNX Runtime has no CUDA kernel for this model's {session.left_on_cpu[0]} layers, "
+            f"ONNX Runtime has no CUDA kernel for this model's {runner.left_on_cpu[0]} layers, "
             "so they run on the CPU. --device cpu is likely to be faster."
         )
-    return record, session
+    return record, runner
 
 
 def _on_torch(path: Path, device: Device, task: Task | None, bulk: bool) -> Job[AnyModel]:

@@ -14,20 +14,20 @@ from .protocol import Runtime, State
 
 
 class OnnxRuntime(Runtime):
-    def __init__(self, record: Record, session: GraphRunner) -> None:
-        super().__init__(record.architecture, session.backend)
-        self._session = session
+    def __init__(self, record: Record, runner: GraphRunner) -> None:
+        super().__init__(record.architecture, runner.backend)
+        self._runner = runner
         self._state_names = state_names(record.architecture)
         self._size = len(record.vocabulary)
 
     def run(self, tokens: Ids, state: State) -> tuple[Logits, State]:
         inputs = dict(zip(self._state_names, state, strict=True), tokens=tokens)
-        logits, *final = self._session.run(inputs)
+        logits, *final = self._runner.run(inputs)
         return logits, tuple(final)
 
     def stepper(self, state: State) -> Callable[[Ids], Logits]:
         """The state passes back and forth between two buffers, which stay on the device."""
-        session, device = self._session.inner, self.backend.device
+        session, device = self._runner.inner, self.backend.device
         wrap = ort.OrtValue.ortvalue_from_numpy
         batch = state[0].shape[1]
         inputs = np.zeros((1, batch), np.int64)

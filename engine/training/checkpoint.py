@@ -14,6 +14,8 @@ from ..models import store
 from ..models.migrations import CHECKPOINT_VERSION, upgrade_checkpoint
 from ..models.record import too_new
 from ..system.files import write_atomically
+from .classify.plan import ClassifyPlan
+from .language.plan import LanguagePlan
 from .settings import TrainSettings
 
 # A run keeps these as absolute paths, so that it can be resumed from any folder.
@@ -52,15 +54,12 @@ class Run:
 
     @classmethod
     def load(cls, name: str) -> "Run":
-        """Whatever an older checkpoint lacks, in the run or its settings, takes its default."""
+        """What an older checkpoint lacks, in the run, its settings or plan, takes its default."""
         saved, what = _read(name), f"The checkpoint of '{name}'"
         if saved["version"] > CHECKPOINT_VERSION:
             raise too_new(what, f"checkpoint version {saved['version']}")
         saved = upgrade_checkpoint(saved)
-        unknown = saved.keys() - {own.name for own in fields(cls)}
-        unknown |= saved["settings"].keys() - TrainSettings.model_fields.keys()
-        unknown |= saved["reading"].keys() - ReadOptions.model_fields.keys()
-        if unknown:
+        if unknown := _unknown_fields(saved):
             raise too_new(what, f"the setting {min(unknown)}")
         saved["settings"] = TrainSettings(**saved["settings"])
         saved["reading"] = ReadOptions(**saved["reading"])
@@ -98,6 +97,16 @@ def _read(name: str) -> dict[str, Any]:
             f"The checkpoint of '{name}' is damaged. Start the run over with --force."
         ) from None
     return saved
+
+
+def _unknown_fields(saved: dict[str, Any]) -> set[str]:
+    plan = ClassifyPlan if saved["settings"].get("task") == "classify" else LanguagePlan
+    return {
+        *saved.keys() - {known.name for known in fields(Run)},
+        *(saved.get("plan") or {}).keys() - {known.name for known in fields(plan)},
+        *saved["settings"].keys() - TrainSettings.model_fields.keys(),
+        *saved["reading"].keys() - ReadOptions.model_fields.keys(),
+    }
 
 
 def _means_the_same(name: str, given: Any, kept: Any) -> bool:

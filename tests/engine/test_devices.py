@@ -97,7 +97,7 @@ def test_steps_carry_the_state_when_bound_inputs_are_copied(trained, monkeypatch
     runtime = load(trained()).core.runtime
     tokens = np.random.default_rng(0).integers(20, size=(9, 2))
     expected, _ = runtime.run(tokens, runtime.zero_state(2))
-    session, wrap = runtime._session.inner, ort.OrtValue.ortvalue_from_numpy
+    session, wrap = runtime._runner.inner, ort.OrtValue.ortvalue_from_numpy
     new_binding = session.io_binding
     monkeypatch.setattr(session, "io_binding", lambda: CopyingBinding(new_binding()))
     monkeypatch.setattr(ort.OrtValue, "ortvalue_from_numpy", lambda array, *_: wrap(array))

@@ -106,6 +106,7 @@ def test_what_a_checkpoint_lacks_takes_its_default():
         lambda saved: saved.update(version=99),
         lambda saved: saved.update(teacher="big"),
         lambda saved: saved["settings"].update(teacher="big"),
+        lambda saved: saved.update(plan={"teacher": "big"}),
     ],
 )
 def test_a_later_checkpoint_is_refused(edit):

@@ -39,6 +39,14 @@ def test_classifier(expected, ending, runtime):
     assert np.log(model.probabilities(texts)) == pytest.approx(np.log(chances), abs=1e-3)
 
 
+@pytest.mark.parametrize(("ending", "runtime"), WAYS)
+def test_an_int8_model_of_version_2(ending, runtime):
+    folder = STORED.with_name("version-2")
+    wanted = json.loads((folder / "expected.json").read_bytes())["int8"]
+    model = load(folder / f"int8.{ending}", Placement(runtime=runtime))
+    assert model.score(wanted["text"]).log_probability == pytest.approx(wanted["score"], abs=1e-3)
+
+
 def sentences():
     """The corpus of the stored checkpoints. Changing it would make them useless."""
     things = ["film", "plot", "soup", "room", "music", "ending", "service"]
