@@ -53,7 +53,8 @@ def test_a_given_name_needs_force(put, stored, typed):
 def test_renaming(put, home):
     put("notes"), put("diary", "bpe"), write(home / "checkpoints" / "notes.pt", "")
     assert rename_model("notes", "Notes").stem == "Notes"
-    assert [path.stem for path in store.checkpoint_paths()] == names()
+    (checkpoint,) = store.checkpoint_paths()
+    assert names() == sorted([checkpoint.stem, "diary"])
     with pytest.raises(UserError, match=r"(?i)'notes' exists"):
         rename_model("diary", "NOTES")
     rename_model("diary", "NOTES", force=True)
