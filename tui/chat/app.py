@@ -66,6 +66,7 @@ class ChatApp(App[None]):
         self.training: TrainingPanel | None = None
         self._activity = "Loading"
         self._written = ""
+        self._followed = ""
         self._apply_theme()
 
     def compose(self) -> ComposeResult:
@@ -132,9 +133,6 @@ class ChatApp(App[None]):
         recalled = text == self.prompt.recalled
         self.menu.offer([] if recalled else complete(text, self.interpreter.commands, self.chat))
         self.output.select(None, None)
-        if not (is_command(text) or self.runner.pending) and self.chat.other_starter(text):
-            # The panel and Tab then predict in the script that is being typed.
-            self.runner.submit(None, partial(self.chat.follow, text))
         self._predict()
 
     def on_prompt_word_wanted(self) -> None:
@@ -211,7 +209,18 @@ class ChatApp(App[None]):
         if self.chat.preferences.theme in self.available_themes:
             self.theme = self.chat.preferences.theme
 
+    def _follow_script(self) -> None:
+        """So that the panel and Tab predict in the script that is being typed."""
+        text = self.prompt.text
+        if self.runner.pending or text == self._followed or is_command(text):
+            return
+        self._followed = text
+        if self.chat.other_starter(text):
+            self._activity = "Loading"
+            self.runner.submit(None, partial(self.chat.follow, text))
+
     def _predict(self) -> None:
+        self._follow_script()
         if not self.chat.preferences.panel or is_command(self.prompt.text):
             return
         if not self.runner.pending:
