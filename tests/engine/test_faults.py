@@ -14,6 +14,7 @@ from safetensors.numpy import load_file, save_file
 
 from rnnchat.engine import Sampling, TrainSettings, load, train
 from rnnchat.engine.training.checkpoint import Run
+from rnnchat.tui.cli import PIPE_CLOSED
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals, forks or limits")
 
@@ -122,7 +123,9 @@ def test_a_closed_pipe_is_quiet(trained):
     with spawn("sample", "-m", trained(), "--length", 50_000_000) as process:
         assert process.stdout.read(10)
         process.stdout.close()
-        assert process.stderr.read() == b""
+        # Where Windows has no graphics driver, ONNX Runtime says so as it loads.
+        assert [line for line in process.stderr if b"DXGI" not in line] == []
+    assert process.returncode == PIPE_CLOSED
 
 
 def test_a_stdout_without_hangul():
