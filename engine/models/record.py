@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 from pydantic_core import PydanticCustomError
 
 from ...plugins import UserError
-from ..cells import CELLS, Cell
+from ..cells import Cell
 from .migrations import FORMAT_VERSION, upgrade_record
 
 METADATA_KEY = "rnnchat"
@@ -15,7 +15,6 @@ FROM_A_FILE = "from a file"
 
 Task = Literal["lm", "classify"]
 TASK_NAMES: dict[Task, str] = {"lm": "language model", "classify": "classifier"}
-GATES: dict[Cell, int] = {name: len(cell.gates) for name, cell in CELLS.items()}
 
 
 class Part(BaseModel):
