@@ -13,6 +13,8 @@ from common import RNNCHAT, SHAKESPEARE, command_seconds, main, report
 
 ESCAPE, CLEAR_LINE, LEAVE = "\x1b", "\x03", "\x04"
 WORKING, IDLE = "Esc stops", "Ctrl+D leaves"
+ENGLISH, KOREAN = "abcdefghlmnoprstw", "가그나내너다무사시아어오요우이저하"
+STARTERS = {"english": ENGLISH, "korean": KOREAN, "shakespeare": ENGLISH}
 
 
 class Terminal:
@@ -56,9 +58,9 @@ def chat(model: str) -> Iterator[Terminal]:
                 terminal.rest()
 
 
-def keystroke(terminal: Terminal) -> str:
+def keystroke(terminal: Terminal, letters: str = ENGLISH) -> str:
     times = []
-    for letter in "abcdefghlmnoprstw":
+    for letter in letters:
         times.append(terminal.type(letter, "%"))
         terminal.rest()
         terminal.type(CLEAR_LINE, "%")
@@ -77,18 +79,26 @@ def escape(terminal: Terminal) -> str:
 
 
 def launch() -> None:
-    times = []
-    for _ in range(5):
-        with chat("shakespeare") as terminal:
-            times.append(terminal.type("", "a message") + terminal.type("ж", "ж"))
-    report("launch to the first typed letter", f"{median(times):.2f} s")
+    for starter in STARTERS:
+        typed, predicted = [], []
+        for _ in range(5):
+            with chat(starter) as terminal:
+                typed.append(terminal.type("", "a message") + terminal.type("ж", "ж"))
+            with chat(starter) as terminal:
+                predicted.append(terminal.type("", "%"))
+        report(f"{starter}: launch to the first typed letter", f"{median(typed):.2f} s")
+        report(f"{starter}: launch to the first predictions", f"{median(predicted):.2f} s")
 
 
 def keys() -> None:
+    for starter, letters in STARTERS.items():
+        with chat(starter) as terminal:
+            terminal.type("", "%")
+            terminal.rest()
+            report(f"{starter}: predictions after a key", keystroke(terminal, letters))
     with chat("shakespeare") as terminal:
         terminal.type("", "%")
         terminal.rest()
-        report("predictions after a key", keystroke(terminal))
         report("Esc", escape(terminal))
         terminal.type(f"/train {SHAKESPEARE} --time 2m\r", "left")
         report("Esc while training", escape(terminal))

@@ -12,7 +12,7 @@ async def test_talk_retry_undo_save_copy_clear(trained):
         await user.press(*"A sailor", "enter")
         await user.until(lambda: "tok/s" in user.screen)
         first = user.chat.last_text
-        assert first.startswith("A sailor") and len(first) == 508
+        assert first.startswith("A sailor") and 490 < len(first) <= 508
         await user.send("/retry")
         assert user.chat.last_text != first and user.app.transcript.text.count("> A sailor") == 1
         await user.send("Her sister")

@@ -1,6 +1,7 @@
 """Which model answers, and as whom."""
 
 import io
+import re
 import sys
 
 import pytest
@@ -12,6 +13,7 @@ from rnnchat.plugins import Notice
 from rnnchat.tui.chat.chat import Chat
 from rnnchat.tui.chat.completion import complete
 from rnnchat.tui.chat.events import Failed, ReplyBegan, guarded
+from rnnchat.tui.chat.insight import next_words
 from rnnchat.tui.chat.interpreter import Interpreter
 
 
@@ -91,8 +93,22 @@ async def test_the_welcome_names_the_model_and_the_panel_follows_the_keys():
             assert expected in user.screen
         await user.paste("오늘 ")
         await user.until(lambda: "korean · onnx" in user.screen)
-        expected = user.chat.conversation.predict("오늘 ", 8)
+        expected = next_words(user.chat.conversation, "오늘 ")
         await user.until(lambda: user.app.insight.predictions == expected)
+
+
+async def test_the_letters_that_mark_turns_are_never_shown():
+    lines = story(400).replace(". ", ".\n").splitlines()
+    turns = "".join(f"{'AB'[number % 2]}: {line}\n" for number, line in enumerate(lines))
+    model = train(write("talk.txt", turns), TrainSettings(epochs=12, hidden=32, seed=0)).path
+    async with chatting(model) as user:
+        line = "A sailor saw the land."
+        assert "\n" in user.chat.conversation.predict(line, 1)[0].text
+        await user.paste(line)
+        await user.until(lambda: user.app.insight.text == line)
+        assert "↵" not in user.screen
+        await user.send("")
+        assert user.chat.last_text and not re.search(r"\b[AB]:", user.screen)
 
 
 def test_a_speaker_stays_with_the_models_that_know_them(trained):

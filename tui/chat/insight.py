@@ -11,16 +11,29 @@ from textual.message import Message
 from textual.widget import Widget
 
 from ...engine import Conversation, Prediction
+from ...engine.language.dialogue import AFTER_TURN
 from ...engine.language.scoring import TokenScore
 from ..safety import one_line
 from ..views.base import percent
 from ..views.language import prediction_bars
 
 SHOWN = 8
+# In a dialogue, this many more are sought, to replace those that open the next turn.
+SPARE = 3
 BAR_WIDTH = 6
 COLUMN_WIDTH = 24
 # While the model writes, more frequent predictions would only slow it down.
 SECONDS_BETWEEN_WHILE_WRITING = 0.25
+
+
+def next_words(conversation: Conversation, text: str, writing: bool = False) -> list[Prediction]:
+    """Words of the same turn. What follows a turn's end is a speaker's label, and no word."""
+    dialogue = conversation.model.record.dialogue
+    predict = conversation.model.next if writing else conversation.predict
+    if not dialogue:
+        return predict(text, SHOWN)
+    found = predict(text, SHOWN + SPARE)
+    return [word for word in found if AFTER_TURN[dialogue] not in word.text][:SHOWN]
 
 
 class Insight(Widget):
@@ -66,7 +79,7 @@ class Insight(Widget):
             self.predict(conversation, written, writing=True)
 
     def best_after(self, conversation: Conversation, text: str) -> str:
-        ready = self.predictions if self.text == text else conversation.predict(text, SHOWN)
+        ready = self.predictions if self.text == text else next_words(conversation, text)
         return ready[0].text if ready else ""
 
     def explain(self, token: TokenScore) -> None:
@@ -88,10 +101,6 @@ class Insight(Widget):
     def _work(self, wanted: tuple[Conversation, str, bool]) -> None:
         conversation, text, writing = wanted
         if wanted is self._wanted:
-            found = (
-                conversation.model.next(text, SHOWN)
-                if writing
-                else conversation.predict(text, SHOWN)
-            )
+            found = next_words(conversation, text, writing)
             if wanted is self._wanted:
                 self.post_message(self.Predicted(text, found))

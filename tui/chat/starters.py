@@ -4,12 +4,10 @@ from pathlib import Path
 
 from ...engine import Conversation
 from ...engine.models import store
-from ...engine.models.scripts import script_shares
+from ...engine.models.scripts import is_korean, script_shares
 
 # The start of a long paste shows its script, and this runs at every key.
 CHARACTERS_LOOKED_AT = 500
-# One Hangul syllable says about as much as this many Latin letters.
-LETTERS_PER_SYLLABLE = 3
 
 
 class Starters:
@@ -19,8 +17,7 @@ class Starters:
 
     def suited_to(self, text: str) -> Path | None:
         """None for text that neither reads better, such as `?`, `42` or Russian."""
-        shares = script_shares(text[:CHARACTERS_LOOKED_AT])
-        hangul, latin = shares.get("HANGUL", 0), shares.get("LATIN", 0)
-        if not (hangul or latin):
-            return None
-        return self._paths.get("korean" if hangul * LETTERS_PER_SYLLABLE > latin else "english")
+        start = text[:CHARACTERS_LOOKED_AT]
+        if is_korean(start):
+            return self._paths.get("korean")
+        return self._paths.get("english") if "LATIN" in script_shares(start) else None
