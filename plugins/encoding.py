@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 BLOCK_BYTES = 64 << 10
-ENOUGH_EVIDENCE_BYTES = 32 << 20
+ENOUGH_EVIDENCE_BYTES = 8 << 20
 CONTEXT_BYTES = 1000
-PLAIN_ASCII = re.compile(rb"[\t-\r -~]{%d,}+(?=[\x80-\xff])" % CONTEXT_BYTES)
+NOT_PLAIN_ASCII = re.compile(rb"[^\t-\r -~]")
 # A log with colour codes is still text.
 TERMINAL_CODES_AS_SPACES = bytes.maketrans(b"\a\b\x1b", b"   ")
 
@@ -27,6 +27,8 @@ def detect_encoding(path: Path) -> str | None:
             may_finish_a_character = not evidence[-4:].isascii()
             if may_finish_a_character or not block.isascii():
                 evidence += block
+    unusual = NOT_PLAIN_ASCII.search(evidence)
+    if unusual is None:
+        return "utf-8"
     # chardet weighs the start most, so a long run of ASCII there would drown what follows.
-    plain_start = PLAIN_ASCII.match(evidence)
-    return encoding_of(bytes(evidence[plain_start.end() - CONTEXT_BYTES if plain_start else 0 :]))
+    return encoding_of(bytes(evidence[max(0, unusual.start() - CONTEXT_BYTES) :]))

@@ -42,7 +42,7 @@ class Account:
         self._speakers: dict[str, None] = {}
         self._first: str | None = None
         self._sample: list[str] = []
-        self._room = SAMPLE_CHARACTERS
+        self.room = SAMPLE_CHARACTERS
 
     def add_way(self, way: ReadAs) -> None:
         if isinstance(way, FileRead):
@@ -51,13 +51,12 @@ class Account:
             self._remarks[way.description] = None
 
     def add(self, piece: Document) -> None:
-        if piece.speakers:
-            self._speakers.update(dict.fromkeys(piece.speakers))
-        if self._room > 0:
+        self._speakers.update(dict.fromkeys(piece.speakers))
+        if self.room > 0:
             self._first = self._first or " ".join(piece.text[:SAMPLE_OF_EACH].split())
             if not piece.speakers:
                 self._sample.append(piece.text[:SAMPLE_OF_EACH])
-            self._room -= min(len(piece.text), SAMPLE_OF_EACH)
+            self.room -= min(len(piece.text), SAMPLE_OF_EACH)
 
     def summary(self, name: str) -> Notice:
         ways = list(self._ways)

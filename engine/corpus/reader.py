@@ -122,7 +122,8 @@ class Reader:
             if started:
                 any_text = True
                 piece = Document(clean(text), label, continues, found.speakers)
-                self._account.add(piece)
+                if self._account.room > 0 or piece.speakers:
+                    self._account.add(piece)
                 yield piece
             else:
                 self._skip(Skipped("blank"))
@@ -179,6 +180,8 @@ class Reader:
                 continue
             try:
                 if entry.factory.claims(item):
+                    if entry.package == BUILT_IN and entry is not wanted:
+                        return entry.factory()  # With no options, there is nothing to check.
                     spec = named if named and entry is wanted else entry.name
                     return registry().create("source", spec)
             except Exception as error:

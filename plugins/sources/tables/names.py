@@ -15,7 +15,8 @@ LABEL_NAMES = (
     "class|category|target|liked|emotion|intent|분류|범주|카테고리|의도",
     "rating|star|starrating|score|overall|평점|별점|점수",
 )
-LIST_HEADING = "title|headline|name|word|제목|이름|" + "|".join(TEXT_NAMES)
+ANY_TEXT_NAME = "|".join(TEXT_NAMES)
+LIST_HEADING = f"title|headline|name|word|제목|이름|{ANY_TEXT_NAME}"
 
 QUESTION = "q|question|prompt|instruction|query|human|질문"
 ANSWER = "a|answer|completion|response|output|reply|assistant|gpt|답변|대답|답"
@@ -28,6 +29,7 @@ MAYBE_SPEAKER = "from|author|user|username|name|nickname|이름|닉네임|사용
 MESSAGE = "message|msg|utterance|line|dialog|dialogue|메시지|발화|대사"
 MAYBE_MESSAGE = "content|text|body|내용"
 TIME = "date|time|datetime|timestamp|ts|날짜|시간|일시"
+LONGEST_DIALOGUE_NAME = 16
 CONVERSATION = "(conversation|conv|dialog|dialogue|chat|thread|session|episode)(id)?|대화id"
 
 # Values that are labels wherever they stand.
@@ -55,12 +57,14 @@ def ends_in(name: str, pattern: str) -> bool:
 
 
 def has_text_name(row: Sequence[str]) -> bool:
-    return any(is_called(cell, "|".join(TEXT_NAMES)) for cell in row)
+    return any(is_called(cell, ANY_TEXT_NAME) for cell in row)
 
 
 def names_a_dialogue(row: Sequence[str]) -> bool:
+    short = [cell for cell in row if len(cell) <= LONGEST_DIALOGUE_NAME]
+
     def has(pattern: str) -> bool:
-        return any(is_called(cell, pattern) for cell in row)
+        return any(is_called(cell, pattern) for cell in short)
 
     is_pair = has(f"{QUESTION}|{MAYBE_QUESTION}") and has(f"{ANSWER}|{MAYBE_ANSWER}")
     return is_pair or (has(f"{SPEAKER}|{MAYBE_SPEAKER}") and has(MESSAGE))

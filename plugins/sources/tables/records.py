@@ -34,6 +34,8 @@ def _flat(record: Any) -> dict[str, Any]:
         return {str(at + 1): value for at, value in enumerate(record)}
     if not isinstance(record, dict):
         return {"text": record}
+    if dict not in map(type, record.values()):
+        return record
     nested = {
         k: v for inner in record.values() if isinstance(inner, dict) for k, v in inner.items()
     }
