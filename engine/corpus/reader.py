@@ -16,24 +16,17 @@ from ...plugins import (
     Reading,
     ReadOptions,
     Skipped,
-    Source,
     UserError,
 )
 from ...plugins.cleaning import breaks_to_newlines, clean
-from ...plugins.dialogue import transcribe
-from ...plugins.events import Job
-from ...plugins.options import parse_spec
-from ...plugins.registry import BUILT_IN, registry
 from ...plugins.sources.file_names import labels_of
 from ...plugins.sources.folder import by_line, with_label
 from ..system.files import cache_folder
-from ..system.limits import DOCUMENT_CHARACTERS
-from .account import Account, FileRead
-from .privacy import Masker
+from .account import Account
+from .dispatch import Dispatcher
 from .spelling import Labels
 
 Corpus = str | PathLike[str] | Sequence[str | PathLike[str]]
-DEEPEST_NESTING = 8
 GROUP_CHARACTERS = 3_000_000
 
 
@@ -57,10 +50,12 @@ class Reader:
         """For a classifier. Sources then read a table of questions and answers as a table."""
         self.labels = Labels(self.options.label_map)
         self.skipped: Counter[str] = Counter()
-        self.masker = Masker()
+        # Rows to classify keep their blanks, and come back to their owner unmasked.
+        masks = not (self.options.keep_private or keep_blank)
+        self._dispatcher = Dispatcher(self.options.source, masks)
+        self.masker = self._dispatcher.masker
         self._account = Account()
         self._examples: dict[str, str] = {}
-        self._failed_sources: set[str] = set()
 
     def __iter__(self) -> Iterator[Document | Event]:
         items = list(map(self._input, self.locations))
@@ -70,9 +65,9 @@ class Reader:
             self._account.add_way(ReadAs("file names as labels"))
         for item in items:
             if item.path in labels:
-                reading = with_label(self._dispatch(by_line(item)), labels[item.path])
+                reading = with_label(self._dispatcher.dispatch(by_line(item)), labels[item.path])
             else:
-                reading = self._dispatch(item)
+                reading = self._dispatcher.dispatch(item)
             yield from self._documents(item, reading)
         # Only what a model learns from is explained. Texts to classify or score are the user's own.
         if self.split == "train" and items:
@@ -93,7 +88,7 @@ class Reader:
             self.options,
             self.split,
             cache_folder() / "downloads",
-            self._dispatch,
+            self._dispatcher.dispatch,
             wants_rows=self.wants_labels or self.keep_blank,
             wants_labels=self.wants_labels,
             is_one_of_many=len(self.locations) > 1,
@@ -128,75 +123,11 @@ class Reader:
             else:
                 self._skip(Skipped("blank"))
         if not any_text:
-            skipped = f" Skipped {self._describe_skipped()}." if self._examples else ""
+            is_telling = self.skipped.keys() - {"blank"}
+            skipped = f" Skipped {self._describe_skipped()}." if is_telling else ""
             raise UserError(
                 f"There is no text in {item.name}.{skipped or ' Give a file with text.'}"
             )
-
-    def _dispatch(self, item: Input) -> Reading:
-        if item.depth > DEEPEST_NESTING:
-            raise UserError(f"{item.name} is nested too deeply. Unpack it first.")
-        try:
-            source = yield from self._choose(item)
-            reading = source.read(item)
-            # What a built-in container hands on has been through `_checked` already.
-            is_relay = source.container and type(source).__module__.startswith("rnnchat.")
-            yield from reading if is_relay else self._checked(item, reading, source.name)
-        except RecursionError:
-            raise UserError(f"{item.name} is nested too deeply to read. Flatten it.") from None
-        except UnicodeError:
-            raise UserError(
-                f"{item.name} is not {item.encoding} throughout. Name its encoding with --encoding."
-            ) from None
-
-    def _checked(self, item: Input, reading: Reading, source: str) -> Reading:
-        """One file's documents: turns joined, messages masked, and none over the limit."""
-        masks = not (self.options.keep_private or self.keep_blank)
-        way = ReadAs(source)
-        for found in transcribe(reading, self.masker.rename if masks else str):
-            if isinstance(found, Document):
-                if len(found.text) > DOCUMENT_CHARACTERS:
-                    raise UserError(
-                        f"{item.name} has a row or line of over {DOCUMENT_CHARACTERS:,} "
-                        "characters. Split it, or read it as plain text with --documents file."
-                    )
-                if masks and (found.speakers or way.private):
-                    found.text = self.masker.mask(found.text)
-            elif type(found) is ReadAs:
-                way = found
-                continue
-            yield found
-        yield FileRead(way.description)
-
-    def _choose(self, item: Input) -> Job[Source]:
-        named = self.options.source
-        wanted = registry().find("source", parse_spec(named)[0]) if named else None
-        forced = wanted is not None and not wanted.factory.container
-        entries = registry().working("source").values()
-        for entry in sorted(entries, key=lambda entry: entry.package == BUILT_IN):
-            if entry.name in self._failed_sources:
-                continue
-            if forced and not entry.factory.container and entry is not wanted:
-                continue
-            try:
-                if entry.factory.claims(item):
-                    if entry.package == BUILT_IN and entry is not wanted:
-                        return entry.factory()  # With no options, there is nothing to check.
-                    spec = named if named and entry is wanted else entry.name
-                    return registry().create("source", spec)
-            except Exception as error:
-                if entry.package == BUILT_IN or isinstance(error, UserError | UnicodeError):
-                    raise
-                self._failed_sources.add(entry.name)
-                yield Notice(f"The source {entry.name} of {entry.package} failed: {error!r}")
-        if named and forced and (item.is_file or (wanted and wanted.package != BUILT_IN)):
-            return registry().create("source", named)
-        if item.is_file:
-            raise UserError(
-                f"{item.name} is not text, nor a format that rnnchat reads. "
-                "`rnnchat plugins` lists the sources."
-            )
-        raise UserError(f"There is no file, folder or named corpus '{item.name}'. Check the path.")
 
     def _skip(self, skipped: Skipped) -> None:
         self.skipped[skipped.reason] += 1

@@ -17,6 +17,7 @@ SPLITS = {
 }
 ABOUT_THE_FOLDER = re.compile(r"(readme|licen[cs]e|copying)\b", re.I)
 FORMATS = {"txt", "text", "md", "csv", "tsv", "json", "jsonl", "parquet", "xlsx", "gz", "xz", "bz2"}
+STANZAS = re.compile(r"\A\s*(?:.+\n\n)?(?:.+\n){2,12}\n.+\n.")
 MOST_SPLIT_ENTRIES, MOST_LABEL_FILES = 30, 200
 FEWEST_SENTENCES, LONGEST_SENTENCE = 20, 300
 
@@ -41,13 +42,13 @@ def labels_of(item: Input, files: Sequence[Path]) -> dict[Path, str]:
     labels = {path: " ".join(w for w in _words(path) if w not in shared) for path in files}
     if not all(labels.values()) or any(label.lower() in SPLITS for label in labels.values()):
         return {}
-    known = [label for label in labels.values() if LABEL_VALUES.fullmatch(label)]
-    if len(known) == len(labels):
-        return labels
     heads = (_head(replace(item, location=str(path))) for path in files)
+    if all(map(LABEL_VALUES.fullmatch, labels.values())):
+        # Love and joy name poems too.
+        return labels if item.wants_labels or not all(map(STANZAS.search, heads)) else {}
     is_text = all(path.suffix.lower() in (".txt", "") for path in files)
     if is_text and item.wants_labels:
-        return labels if all(head.strip().count("\n") > 0 for head in heads) else {}
+        return labels if all("\n" in head.strip() for head in heads) else {}
     are_words = all(label.isalpha() for label in labels.values())
     return labels if is_text and are_words and all(map(_has_a_text_a_line, heads)) else {}
 

@@ -100,6 +100,8 @@ def _is_too_deep(html: str) -> bool:
         if not name or name in EMPTY_TAGS or (tag[0].endswith("/>") and name not in BLOCK_TAGS):
             continue
         if tag[2]:
+            if name in INLINE_TAGS and stack and stack[-1] in BLOCK_TAGS - SIBLING_TAGS:
+                continue  # An inline tag cannot close a block.
             still_open = open_now[name] - 1
             while 0 <= still_open < open_now[name]:
                 open_now[stack.pop()] -= 1

@@ -9,7 +9,7 @@ from ..errors import UserError
 from ..source import Document, Input, ReadAs, Reading, Skipped, Source
 from .tables.json_rows import check_size
 
-ASSIGNMENT = re.compile(r"\s*window\.YTD\.(\w+)\.part\d+\s*=")
+ASSIGNMENT = "window.YTD."
 TWEET_FILE = re.compile(r"tweets?(-part\d+)?\.js", re.I)
 # Twitter puts one of these in place of each picture and link.
 SHORT_LINK = re.compile(r" ?https?://t\.co/\w+")
@@ -22,7 +22,8 @@ class Twitter(Source):
 
     @classmethod
     def claims(cls, item: Input) -> bool:
-        return ASSIGNMENT.match(item.head) is not None or bool(_tweet_files(item))
+        is_script = item.suffix == ".js" and item.head.lstrip().startswith(ASSIGNMENT)
+        return is_script or item.starts_with(ASSIGNMENT.encode()) or bool(_tweet_files(item))
 
     def read(self, item: Input) -> Reading:
         yield ReadAs("a Twitter archive, one document a tweet")

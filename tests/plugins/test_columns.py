@@ -121,6 +121,12 @@ def test_a_folder_of_lyrics_stays_whole_files():
     assert read("songs") == [(songs["harbour"], None), (songs["river"], None)]
 
 
+def test_poems_with_the_names_of_labels_stay_whole():
+    for name in ("love", "joy"):
+        write(f"poems/{name}.txt", f"O {name} of mine,\ncarry me over.\n\n" * 3)
+    assert [label for _, label in read("poems")] == [None, None]
+
+
 def test_train_and_test_folders(rnnchat, trained):
     for at, (text, label) in enumerate(ROWS[:10]):
         write(f"set/{'Train' if at < 6 else 'test'}/{label}/{at}.txt", text)

@@ -64,7 +64,9 @@ def test_no_error_in_one_file_stops_its_folder(monkeypatch, error):
     assert texts("set") == ["Whole."]
 
 
-@pytest.mark.parametrize("tags", ["<div>", "<ul><li>", "<b></i>", "<table><tr><td>"])
+@pytest.mark.parametrize(
+    "tags", ["<div>", "<ul><li>", "<b></i>", "<span><div></span>", "<table><tr><td>"]
+)
 def test_deep_html_is_refused(tags):
     with pytest.raises(UserError, match="5,000 deep"):
         texts(write("a.html", tags * 100_000 + "words"))

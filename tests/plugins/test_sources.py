@@ -85,7 +85,7 @@ def test_folders_globs_and_archives(rnnchat):
 def test_compression(module, ending):
     data = module.compress(story().encode())
     Path(f"a.txt.{ending}").write_bytes(data)
-    assert texts(f"a.txt.{ending}") == [story()]
+    assert texts(f"a.txt.{ending}") == texts(f"a.txt.{ending}", encoding="utf-8") == [story()]
     Path(f"a.txt.{ending}").write_bytes(data[:-40])
     with pytest.raises(UserError, match="cut short"):
         texts(f"a.txt.{ending}")
