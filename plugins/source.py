@@ -132,8 +132,11 @@ class Input:
         """The start of a text file, to recognise its format by. Empty for anything else."""
         if self.encoding is None:
             return ""
-        with self.open() as file:
-            return file.read(HEAD_CHARACTERS)
+        try:
+            with self.open() as file:
+                return file.read(HEAD_CHARACTERS)
+        except UnicodeError:  # --encoding may be meant for the files inside an archive.
+            return ""
 
     def starts_with(self, *signatures: bytes) -> bool:
         """Whether it is a file that begins with one of these byte strings."""

@@ -68,7 +68,7 @@ def _head(item: Input) -> str:
     """A file that cannot be read is reported when its turn comes."""
     try:
         return item.head
-    except (UserError, UnicodeError, OSError):
+    except (UserError, OSError):
         return ""
 
 
