@@ -66,9 +66,11 @@ class Graph:
         return self._matrices[values]
 
     def rows(self, table: np.ndarray, indices: str) -> str:
-        """Rows of a large table that holds half-precision values, and stays small in memory."""
+        """Rows of a large table, which stays as small in memory as it can without loss."""
         if not self.int8:
-            return self.cast(self("Gather", table.astype(np.float16), indices), np.float32)
+            half = table.astype(np.float16)
+            smallest = half if np.array_equal(half, table) else table
+            return self.cast(self("Gather", smallest, indices), np.float32)
         scale = max(float(np.abs(table).max()), 1e-12) / LARGEST_INT8
         found = self("Gather", np.round(table / scale).astype(np.int8), indices)
         return self("Mul", self.cast(found, np.float32), scale)

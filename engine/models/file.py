@@ -18,6 +18,8 @@ from .shapes import Shapes, weight_shapes
 __all__ = ["ModelFile", "Weights", "are_finite", "as_saved", "count_parameters", "save_model"]
 
 INT8 = "I8"
+# A graph holds these in half precision, which could not keep int8 values times their scales.
+NEVER_INT8 = ("ngram.ratios",)
 KNOWN_TYPES = {"F32", "F16", INT8}
 
 
@@ -80,7 +82,10 @@ def as_saved(record: Record, weights: Weights, half: bool = False, int8: bool = 
 
 
 def _pack(record: Record, weights: Weights, half: bool, int8: bool) -> Arrays:
-    return pack({name: weights[name] for name in weight_shapes(record)}, half, int8)
+    arrays: Arrays = {}
+    for name in weight_shapes(record):
+        arrays |= pack({name: weights[name]}, half, int8 and name not in NEVER_INT8)
+    return arrays
 
 
 def count_parameters(shapes: Shapes) -> int:

@@ -66,7 +66,7 @@ def test_an_int8_model_runs_exports_and_is_a_base(trained):
 def test_an_int8_classifier(trained):
     original, texts = trained("reviews"), [row["text"] for row in reviews(40, seed=1)]
     path = saved_again(original, half=True, int8=True)
-    assert export(path).max_difference < 1e-3
+    assert export(path).max_difference < 1e-5
     got = load_classifier(path).probabilities(texts)
     assert got == pytest.approx(load_classifier(original).probabilities(texts), abs=0.02)
 
