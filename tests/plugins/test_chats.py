@@ -194,7 +194,10 @@ def test_questions_and_answers(rnnchat, names):
 
 
 def test_a_classifier_reads_a_dialogue_table_as_a_table(rnnchat):
-    rows = ["is the ferry late again today?,no,time", "how much does the crossing cost?,two,fare"]
+    rows = [
+        "is the ferry late again today?,only by ten minutes or so,time",
+        "how much does the crossing cost?,two coins for each of you,fare",
+    ]
     write("a.csv", "\n".join(["Q,A,label", *rows * 20]))
     assert rnnchat.json("corpus", "a.csv", "--task", "classify")["labels"]["time"] == 20
     rnnchat("train", "a.csv", "--task", "classify", "--epochs", 1)

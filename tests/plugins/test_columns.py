@@ -54,6 +54,10 @@ def test_doubt_about_the_label_is_one_error_with_values(rnnchat):
     assert {label for _, label in read("a.tsv")} == {None}
 
 
+def test_a_date_is_no_label():
+    assert read(write("a.tsv", lines("2026-05-0{bit}\t{text}", "day\ttext")))[0][1] is None
+
+
 def test_a_thousand_labels_are_labels():
     write("a.jsonl", [{"text": "some words", "category": f"kind{at}"} for at in range(1000)])
     assert read("a.jsonl")[-1] == ("some words", "kind999")

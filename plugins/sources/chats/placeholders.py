@@ -53,6 +53,7 @@ ANNOUNCEMENTS = (
     r"You are now connected on Messenger|The (?:video chat|video call|call) ended",
     r"Joined the server|Pinned a message|Started a (?:thread|call that lasted .*)",
 )
+DISCORD_TAG = re.compile(r"#\d{4}$")
 STANDS_IN = re.compile(rf"(?:{'|'.join(SHAPES + PHRASES)})[.。]?")
 ANNOUNCEMENT = re.compile(rf"(?:{'|'.join(ANNOUNCEMENTS)})\.?")
 # Looking for one of these first saves trying each announcement on each message.
@@ -72,4 +73,6 @@ def message(speaker: str, text: str) -> Turn | Skipped:
     text = text.removeprefix("(이모티콘)")
     if not text or STANDS_IN.fullmatch(text):
         return PLACEHOLDER
-    return SYSTEM_LINE if is_announcement(text) else Turn(speaker, text)
+    if is_announcement(text):
+        return SYSTEM_LINE
+    return Turn(DISCORD_TAG.sub("", speaker) if "#" in speaker else speaker, text)

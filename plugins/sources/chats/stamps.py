@@ -58,7 +58,7 @@ BRACKETS = _form("", rf"{BRACKETED}:? *", NAME + SAID, DIVIDER)
 HEADINGS = _form(
     "Discord",
     f"{DATED_BRACKETS} ",
-    r"(?P<name>[^:\n]{1,40}?)(?:#\d{4})?(?: \(pinned\))?(?P<text>)$",
+    r"(?P<name>[^:\n]{1,40}?)(?: \(pinned\))?(?P<text>)$",
     r"={20,}$|\{(?:Attachments|Embed|Reactions|Stickers)\}$",
 )
 FORMS = [

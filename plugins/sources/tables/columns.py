@@ -12,7 +12,7 @@ Row = list[str]
 
 NEARLY_EMPTY_SHARE = 0.1
 VALUES_WEIGHED, CHARACTERS_WEIGHED = 200, 1000
-LONGEST_LABEL = 40
+LONGEST_LABEL, SHORTEST_DATE = 40, len("2/5/26")
 # Labels come back: each twice on average in a small table, and five times in a larger one.
 SMALL_TABLE_ROWS, MOST_UNNAMED_LABELS = 40, 200
 VALUES_SHOWN, CHARACTERS_SHOWN = 3, 20
@@ -58,6 +58,11 @@ class Column:
         return all(len(value) <= LONGEST_LABEL for value in self.distinct)
 
     @property
+    def has_dates(self) -> bool:
+        """Or ids: numbers too long to be a rating or a class."""
+        return self.is_numeric and min(map(len, self.distinct)) >= SHORTEST_DATE
+
+    @property
     def has_label_words(self) -> bool:
         return bool(self.values) and all(map(LABEL_VALUES.fullmatch, self.distinct))
 
@@ -86,7 +91,7 @@ def columns_of(rows: Sequence[Row], names: Sequence[str]) -> list[Column]:
 
 def label_like(columns: Sequence[Column]) -> list[Column]:
     """Columns of a few short values. One that never varies counts only if no other does."""
-    few = [column for column in columns if column.is_few and not column.is_nearly_empty]
+    few = [c for c in columns if c.is_few and not c.is_nearly_empty and not c.has_dates]
     return [column for column in few if len(column.distinct) > 1] or few
 
 

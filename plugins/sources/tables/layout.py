@@ -15,7 +15,8 @@ LONGEST_AVERAGE_LABEL = 60
 FLAGS = {"true", "false", "yes", "no"}
 
 
-def pick_text(item: Input, columns: list[Column]) -> Column:
+def pick_text(item: Input, columns: list[Column], question: Column | None) -> Column:
+    """Of a question and its answer, a classifier wants the question."""
     if item.options.text_column:
         return _chosen(item, columns, item.options.text_column, "--text-column")
     others = columns
@@ -35,7 +36,7 @@ def pick_text(item: Input, columns: list[Column]) -> Column:
         )
     prose = _richest(candidates)
     believable = [column for column in candidates if not _is_outweighed(column, prose[0])]
-    named = _named(believable, TEXT_NAMES)
+    named = _named(believable, TEXT_NAMES) or [c for c in believable if c is question]
     texts = _richest(named) if named else prose
     if len(texts) > 1:
         raise UserError(

@@ -45,13 +45,13 @@ def read_rows(
                 yield row
 
     as_rows = item.wants_rows or item.options.text_column or item.options.label_column
-    chat = Messages.find(columns)
-    if not as_rows and (pairs := Pairs.find(columns)):
+    pairs, chat = Pairs.find(columns), Messages.find(columns)
+    if not as_rows and pairs:
         yield from pairs.read(fitted(pairs.answer))
     elif not as_rows and chat:
         yield from chat.read(fitted(chat.text))
     else:
-        text = pick_text(item, columns)
+        text = pick_text(item, columns, pairs.question if pairs else None)
         labels = label_candidates(item, columns, text)
         yield from _documents(item, fitted(text), text, labels, private=chat is not None)
     yield from map(Skipped, left_out.elements())
