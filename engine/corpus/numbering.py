@@ -119,6 +119,8 @@ def _fit(spool: Spool, record: TokenizerRecord, rule: TwoRowRule | None) -> Toke
     else:
         texts = spool.sample(FIT_CHARACTERS)
     tokenizer.fit(list(map(tokenizer.normalize, texts)))
+    if rule and rule.keeps_ids and type(tokenizer) is Word:
+        tokenizer.restore(None)  # Those ids are of words as rnnchat 0.1 cut them.
     return tokenizer
 
 
