@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from material import BAD, GOOD, reviews, write
 
-from rnnchat.engine import Notice, Placement, TrainSettings, export, load_classifier, train
+from rnnchat.engine import Placement, TrainSettings, export, load_classifier, train
 from rnnchat.engine.runtimes import piecewise_classifier
 from rnnchat.engine.training.classify.folds import HELD_OUT, assign_folds
+from rnnchat.plugins import Notice
 
 
 def fit(rows, events=None, **given):
