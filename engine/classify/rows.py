@@ -51,13 +51,14 @@ class RowReader(Reader):
     def _choose(self, item: Input) -> Job[Source]:
         guessed = yield from super()._choose(item)
         options = self.options
-        told = options.source or options.text_column or options.label_column or options.selector
+        told = options.source or options.selector
         if told or options.documents != "line" or not _may_be_plain(item, guessed):
             return guessed
         lines = [line for line in item.head.split("\n")[:LINES_JUDGED] if line.strip()]
         if _are_records(lines) or "".join(item.head[:100].split()).lower().startswith(SIGNATURES):
             return guessed
-        return Delimited() if _has_header(lines) or _are_tabbed_rows(lines) else Lines()
+        has_columns = options.text_column or options.label_column or _has_header(lines)
+        return Delimited() if has_columns or _are_tabbed_rows(lines) else Lines()
 
 
 def _may_be_plain(item: Input, guessed: Source) -> bool:

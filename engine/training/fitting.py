@@ -55,7 +55,7 @@ def fit_and_save(
                 yield Notice(f"Training goes on without checkpoints: {error.strerror}.")
             failures.append(error)
 
-    stage = best = None
+    last = best = None
     for number, stage in enumerate(setup.stages()):
         if number < run.stage:
             stage.outcome = outcomes.get(number)
@@ -66,7 +66,9 @@ def fit_and_save(
         trainer = Trainer(stage, machine, clock, saving_seconds)
         if resumed:
             trainer.load_state_dict(resumed)
-        run.stage = number
+        elif stage.optional and not machine.agree(trainer.pace.has_room(trainer.at)):
+            break
+        run.stage, last = number, stage
         stage.outcome = outcomes[number] = yield from trainer.fit(
             stop, partial(checkpoint, trainer)
         )
@@ -74,17 +76,17 @@ def fit_and_save(
         best = trainer.keeper.best_measure if stage.validates else None
         if stage.outcome.ended in UNFINISHED:
             break
-    assert stage and stage.outcome
+    assert last and last.outcome
     if not machine.leads:
         return None
-    outcome = stage.outcome
-    if stage.touch_up:
+    outcome = last.outcome
+    if last.touch_up:
         main = outcomes.get(run.stage - 1, outcome)
         outcome = replace(main, ended=outcome.ended) if outcome.ended in UNFINISHED else main
-    stage.eval()
+    last.eval()
     with torch.no_grad():
         measure = setup.finish(best)
-        train_accuracy = stage.train_accuracy()
+        train_accuracy = last.train_accuracy()
     trained = yield from _save(name, setup, run, clock, outcome, measure, train_accuracy)
     if doubt := _doubt_about(trained):
         yield Notice(doubt)

@@ -40,6 +40,9 @@ class Trainer:
         self.scaler = torch.GradScaler("cuda", init_scale=1024, enabled=machine.cuda)
         self.keeper = Keeper(stage)
         self._previews = Every(3, most_share=0.015, first=1)
+        if math.isfinite(clock.limit):
+            with machine.autocast():
+                self.at.check_seconds = stage.foresee_check()
 
     def step(self, progress: float) -> float:
         """Learn from the next batch, and return its loss."""

@@ -6,11 +6,6 @@ from dataclasses import dataclass
 from .clock import Clock
 from .stage import Stage
 
-# A validation only goes forward, and in large batches.
-VALIDATION_SPEED_UP = 3
-# The first steps are slow, so a guess from them must not be able to end a stage.
-MOST_GUESSED_SHARE = 0.3
-
 
 @dataclass
 class Position:
@@ -39,6 +34,11 @@ class Pace:
             by_time = min(by_time, by_first_pass)
         return max(by_time, stage.epoch / stage.epochs)
 
+    def has_room(self, at: Position) -> bool:
+        """Whether at least as much time is left for steps as for the work that must follow them."""
+        left = self._deadline - self.clock.seconds - self.stage.reserve
+        return left >= 2 * self.stage.closing_checks * at.check_seconds
+
     def seconds_left(self, at: Position, progress: float) -> float:
         """Of the whole run."""
         own = (self.clock.seconds - at.began) * (1 - progress) / progress
@@ -54,9 +54,5 @@ class Pace:
         if math.isinf(share) or math.isinf(self._deadline):
             return 0.0
         allowed = (self._deadline - at.began) * share - self.stage.reserve
-        if at.check_seconds:
-            allowed -= self.stage.closing_checks * at.check_seconds
-        elif self.stage.tokens:
-            check = self.stage.validated_tokens / (VALIDATION_SPEED_UP * self.tokens_per_second())
-            allowed -= min(self.stage.closing_checks * check, MOST_GUESSED_SHARE * allowed)
+        allowed -= self.stage.closing_checks * at.check_seconds
         return (self.clock.seconds - at.began) / max(1e-9, allowed)

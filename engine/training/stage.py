@@ -50,8 +50,8 @@ class Stage(nn.Module):
     """Seconds to leave for later stages."""
     closing_checks: float = 1.0
     """The work that follows its last step, counted in validations."""
-    validated_tokens: int = 0
-    """If known, to foresee how long the first validation takes."""
+    optional: bool = False
+    """The run ends before it if it would take more time to measure than to train."""
     touch_up: bool = False
     """The run reports the figures of the stage before it."""
     sparse: bool = False
@@ -76,6 +76,10 @@ class Stage(nn.Module):
     def validate(self) -> Measure:
         """The network's present weights on the held-out data."""
         raise NotImplementedError
+
+    def foresee_check(self) -> float:
+        """About how many seconds a validation will take, if it can tell before the first."""
+        return 0.0
 
     def train_accuracy(self) -> float | None:
         return None

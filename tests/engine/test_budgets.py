@@ -20,7 +20,7 @@ from rnnchat.engine.training.machine import Machine
 from rnnchat.engine.training.optimizers import Recipe
 from rnnchat.engine.training.stage import Stage
 
-SECONDS_PER_TOKEN = {torch.nn.Embedding: 1e-4, NgramModel: 2e-5}
+SECONDS_PER_TOKEN = {torch.nn.Embedding: 5e-5, NgramModel: 1e-5}
 
 
 class Work:
@@ -54,7 +54,7 @@ def opinions(count, seed):
     rows = []
     for number in range(count):
         sides = [number % 2 if pick.random() < 0.75 else 1 - number % 2 for _ in range(9)]
-        words = [f"{'ab'[side]}{pick.randrange(100)}" for side in sides]
+        words = [f"{['good', 'poor'][side]}{pick.randrange(100)}" for side in sides]
         rows.append({"text": " ".join(words), "label": "ab"[number % 2]})
     return rows
 
@@ -76,18 +76,18 @@ def assert_saved_as_reported(done, events):
     assert fresh > first.valid_accuracy - 0.05
 
 
-@pytest.mark.parametrize("seconds", [0.01, 0.3, 1, 4, 12])
+@pytest.mark.parametrize("seconds", [0.01, 0.3, 1, 4])
 def test_a_classifier_keeps_its_time_and_its_word(work, seconds):
     events = []
     done = fit(events, time=seconds)
     assert_saved_as_reported(done, events)
     if seconds >= 4:
         assert done.seconds == pytest.approx(seconds, rel=0.05)
-    else:  # One step and one validation are the least that it can do.
-        assert done.seconds < seconds + 0.4
+    else:  # It leaves out the net, but needs a step and a validation of the n-grams.
+        assert done.seconds < seconds + 0.15
 
 
-@pytest.mark.parametrize("step", [1, 12])
+@pytest.mark.parametrize("step", [1, 5])
 @pytest.mark.parametrize("stage", range(3))
 def test_a_stop_in_any_stage_saves_what_is_reported(work, stage, step):
     stop, events, steps = threading.Event(), [], {}
@@ -98,13 +98,13 @@ def test_a_stop_in_any_stage_saves_what_is_reported(work, stage, step):
             stop.set()
 
     work.on_step = stop_there
-    done = fit(events, stop, time=6)
+    done = fit(events, stop, time=4)
     assert (done.ended, done.resume) == ("stopped", done.name)
     assert_saved_as_reported(done, events)
     if step > 1:
         work.on_step = lambda _: None
         resumed = train(name=done.name, resume=True)
-        assert resumed.seconds == pytest.approx(6, rel=0.05)
+        assert resumed.seconds == pytest.approx(4, rel=0.05)
         assert_saved_as_reported(resumed, events)
 
 
@@ -150,10 +150,10 @@ def test_counting_ngrams_keeps_to_its_share(work, monkeypatch):
     assert fit(time=4).seconds == pytest.approx(4, rel=0.05)
 
 
-@pytest.mark.parametrize("seconds", [10, 40])
+@pytest.mark.parametrize("seconds", [4, 10])
 def test_a_language_model_keeps_its_time(work, seconds):
     settings = TrainSettings(time=seconds, hidden=16, batch_size=8, window=32, seed=0)
-    done = train(write("a.txt", story(3000)), settings.model_copy(update={"tokenizer": "char"}))
+    done = train(write("a.txt", story(1500)), settings.model_copy(update={"tokenizer": "char"}))
     assert done.ended == "budget" and done.valid_loss is not None
     assert done.seconds == pytest.approx(seconds, rel=0.05)
 

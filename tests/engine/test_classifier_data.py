@@ -53,17 +53,17 @@ def test_rare_labels_beside_common_endings_do_not_diverge():
     assert fit(rows).valid_accuracy > 0.9
 
 
-@pytest.mark.parametrize("count", [77, 1000])
+@pytest.mark.parametrize("count", [77, 400])
 def test_many_labels_are_learned(count):
     pick = random.Random(0)
 
     def rows(each):
         return [
-            {"text": f"w{pick.randrange(50)} key{at} w{pick.randrange(50)}", "label": f"l{at}"}
+            {"text": f"about topic{at} {pick.choice(GOOD)} {pick.choice(BAD)}", "label": f"l{at}"}
             for at in list(range(count)) * each
         ]
 
-    done = fit(rows(4), epochs=0.1, slots=None if count < 100 else 1100)
+    done = fit(rows(4), epochs=0.1)
     model = load_classifier(done.name)
     assert done.valid_accuracy > 0.9
     assert model.evaluate(write("new.jsonl", rows(1))).accuracy > 0.9

@@ -30,8 +30,8 @@ from .stages import ClassifyStage, Lesson, NgramStage, RecurrentStage, log_prior
 COUNTING_SHARE = 0.35
 # Of the rest: this for fitting them, or more for their first pass, which is worth the most.
 NGRAM_SHARE, FIRST_PASS_SHARE = 0.25, 0.7
-# With less than this share of the time left, the net could not even be measured.
-LEAST_NET_SHARE = 0.05
+# What they usually take, where a checkpoint does not say.
+USUAL_NGRAM_SHARE = 0.05
 # The second fit has more rows, so it gets this many times the seconds of the first.
 REFIT_ALLOWANCE = 1.3
 # A tenth fewer steps cost less than the held-out rows bring.
@@ -48,13 +48,11 @@ class Course:
         model: ClassifierNetwork,
         lesson: Lesson,
         all_rows: Examples,
-        measured: Examples,
         plan: ClassifyPlan,
         machine: Machine,
         seconds: float | None,
     ) -> None:
         self.model, self.lesson, self.all_rows = model, lesson, all_rows
-        self.measured = measured
         self.plan, self.machine, self.seconds = plan, machine, seconds or math.inf
         self._set_mix(torch.tensor(NGRAMS_ALONE if model.ngram else NET_ALONE), torch.zeros(1))
         self._net: RecurrentStage | None = None
@@ -72,15 +70,13 @@ class Course:
         first.share, first.first_pass_share = NGRAM_SHARE, FIRST_PASS_SHARE
         yield self._measuring(first)
 
-        # A checkpoint of rnnchat 0.1 has no outcomes, so assume the usual.
         left = first.outcome.seconds_left if first.outcome else self.seconds
-        took = first.outcome.step_seconds if first.outcome else LEAST_NET_SHARE * self.seconds
-        if left < LEAST_NET_SHARE * self.seconds:
-            return
+        took = first.outcome.step_seconds if first.outcome else USUAL_NGRAM_SHARE * self.seconds
         net, reserve = self._net_stage(evidence), REFIT_ALLOWANCE * took
         refits = len(lesson.train) < len(self.all_rows) and 2 * reserve <= left
         if refits and math.isfinite(left):
             net.reserve = reserve
+        net.optional = True
         yield net
         if refits:
             self._ngrams_lost = net.outcome is None
@@ -97,7 +93,8 @@ class Course:
     def _train_accuracy(self) -> float | None:
         """Of the whole model as it would be saved, where there are no held-out rows to go by."""
         model, record = self.model.eval(), self.lesson.record
-        return measure(*predict(self.measured, record, lambda _, x: model(x))).accuracy
+        assert self.lesson.measured is not None
+        return measure(*predict(self.lesson.measured, record, lambda _, x: model(x))).accuracy
 
     def _net_stage(self, evidence: Evidence | None) -> RecurrentStage:
         self._net = RecurrentStage(self.model, self.lesson, self.plan, evidence, self.machine)
@@ -107,14 +104,13 @@ class Course:
     def _measuring(self, stage: AnyStage) -> AnyStage:
         if not stage.validates:
             stage.model_accuracy = self._train_accuracy
-            stage.validated_tokens = int(self.measured.lengths.sum())
         return stage
 
     def _refit(self, evidence: Evidence, first: Outcome | None) -> Iterator[Stage]:
         assert self.model.ngram is not None
         self._calibrate()
         copy = NgramModel(self.lesson.record).to(self.machine.device)
-        on_all_rows = replace(self.lesson, train=self.all_rows, valid=None)
+        on_all_rows = replace(self.lesson, train=self.all_rows, valid=None, measured=None)
         refit = NgramStage(copy, on_all_rows, evidence.of_all_rows)
         refit.touch_up = True
         if first:

@@ -80,10 +80,10 @@ class ClassifierSetup(Setup):
             classification=plan.classification(usual, len(vocabulary)),
             training=Training(majority_baseline=commonest * self.matcher.known_share),
         )
-        lesson = Lesson(self.record, train, measured if valid else None, materials.seed)
+        lesson = Lesson(self.record, train, measured if valid else None, materials.seed, measured)
         self.description = _describe(self.all, labels, lesson.valid)
         self.network = model = self._network(vectors).to(materials.machine.device)
-        self.course = Course(model, lesson, self.all, measured, plan, materials.machine, seconds)
+        self.course = Course(model, lesson, self.all, plan, materials.machine, seconds)
 
     @staticmethod
     def select(

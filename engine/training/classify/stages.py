@@ -13,6 +13,7 @@ from torch.nn import functional
 from ...models.features import Features
 from ...models.record import Record
 from ...networks.classifier import ClassifierNetwork, NgramModel
+from .. import clock
 from ..machine import Machine
 from ..optimizers import Recipe
 from ..stage import Measure, Stage
@@ -28,6 +29,8 @@ NGRAM_EPOCHS = 6
 NGRAM_RATE = 0.05
 # In nats: how much worse than with no weights at all a batch may come out by chance.
 OVERSHOOT = 0.2
+# Of the held-out rows: timing these tells how long all will take.
+TRIAL_SHARE = 0.125
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Lesson:
     train: Examples
     valid: Examples | None
     seed: int
+    measured: Examples | None = None
+    """What a check reads: the held-out rows, or else some of the training rows."""
 
 
 class ClassifyStage(Stage):
@@ -47,7 +52,6 @@ class ClassifyStage(Stage):
         # A model that is sure and often wrong does worse than guessing, yet has not diverged.
         self.chance = math.log(len(lesson.record.labels)) + 1
         self.validates = lesson.valid is not None
-        self.validated_tokens = int(lesson.valid.lengths.sum()) if lesson.valid else 0
         self.model_accuracy: Callable[[], float | None] | None = None
         self.rank, self.ranks = 0, 1
         self.taken = 0
@@ -83,6 +87,16 @@ class ClassifyStage(Stage):
     def validate(self) -> Measure:
         assert self.lesson.valid is not None
         return measure(*predict(self.lesson.valid, self.lesson.record, self.logits))
+
+    def foresee_check(self) -> float:
+        measured = self.lesson.measured
+        if measured is None:
+            return 0.0
+        sample, started = measured.spread(math.ceil(len(measured) * TRIAL_SHARE)), clock.now()
+        self.eval()
+        predict(sample, self.lesson.record, self.logits)
+        self.train()
+        return (clock.now() - started) * measured.lengths.sum().item() / sample.lengths.sum().item()
 
     def train_accuracy(self) -> float | None:
         return self.model_accuracy() if self.model_accuracy else None
