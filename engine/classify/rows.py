@@ -11,6 +11,7 @@ from ...plugins.registry import BUILT_IN, registry
 from ...plugins.sources.tables.columns import columns_of, label_like
 from ...plugins.sources.tables.delimited import DECLARED, SEPARATORS, Delimited
 from ...plugins.sources.tables.names import LABEL_NAMES, has_text_name, is_called
+from ..corpus.dispatch import Dispatcher
 from ..corpus.reader import Corpus, Reader, in_groups, locations
 from ..system.limits import DOCUMENT_CHARACTERS
 
@@ -29,7 +30,7 @@ def rows_to_classify(corpus: Corpus, options: ReadOptions) -> Iterator[list[str]
     """Every row of a corpus of any size, blank ones included. Plain text gives one a line."""
     if options.documents is None and not any(Path(at).is_dir() for at in locations(corpus)):
         options = options.model_copy(update={"documents": "line"})
-    for group in in_groups(RowReader(corpus, options, "test", keep_blank=True)):
+    for group in in_groups(RowReader(corpus, options)):
         yield [row.text for row in group] if isinstance(group, list) else group
 
 
@@ -45,12 +46,18 @@ class Lines(Source):
 
 
 class RowReader(Reader):
+    def __init__(self, corpus: Corpus, options: ReadOptions) -> None:
+        super().__init__(corpus, options, "test", keep_blank=True)
+        self._dispatcher = RowDispatcher(options.source, masks=False)
+
+
+class RowDispatcher(Dispatcher):
     """For training, lines that look like a chat or a table are read as one. Here a wrong guess
     would merge or cut the user's texts, so a plain file has to prove that it is anything else."""
 
     def _choose(self, item: Input) -> Job[Source]:
         guessed = yield from super()._choose(item)
-        options = self.options
+        options = item.options
         told = options.source or options.selector
         if told or options.documents != "line" or not _may_be_plain(item, guessed):
             return guessed
