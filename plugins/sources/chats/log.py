@@ -37,8 +37,8 @@ class ChatLog(Source):
         # In a large group, most entries say who joined.
         stamped = [line for line in lines if re.match(form.stamped, line)]
         is_whatsapp = form.app == "WhatsApp" or "\u200e" in item.head
-        is_all_entries = is_whatsapp and len(stamped) >= 0.9 * len(lines)
-        if opens and (len(names) >= FEW_MESSAGES or (is_all_entries and len(lines) > 1)):
+        is_mostly_entries = is_whatsapp and len(stamped) >= 0.6 * len(lines)
+        if opens and (len(names) >= FEW_MESSAGES or (is_mostly_entries and len(lines) > 1)):
             return True
         return len(names) >= max(2, USUAL_SHARE * len(lines))
 
