@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from .clock import Clock
 from .stage import Stage
 
+# A stage needs this many times the seconds of its closing work, to be worth starting.
+LEAST_ROOM = 1.2
+
 
 @dataclass
 class Position:
@@ -35,9 +38,9 @@ class Pace:
         return max(by_time, stage.epoch / stage.epochs)
 
     def has_room(self, at: Position) -> bool:
-        """Whether at least as much time is left for steps as for the work that must follow them."""
+        """Whether there is time for some steps, besides the work that must follow them."""
         left = self._deadline - self.clock.seconds - self.stage.reserve
-        return left >= 2 * self.stage.closing_checks * at.check_seconds
+        return left >= LEAST_ROOM * self.stage.closing_checks * at.check_seconds
 
     def seconds_left(self, at: Position, progress: float) -> float:
         """Of the whole run."""

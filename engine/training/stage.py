@@ -51,7 +51,7 @@ class Stage(nn.Module):
     closing_checks: float = 1.0
     """The work that follows its last step, counted in validations."""
     optional: bool = False
-    """The run ends before it if it would take more time to measure than to train."""
+    """The run ends before it if there is hardly time to measure it."""
     touch_up: bool = False
     """The run reports the figures of the stage before it."""
     sparse: bool = False

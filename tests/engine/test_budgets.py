@@ -137,17 +137,17 @@ def test_counting_ngrams_keeps_to_its_share(work, monkeypatch):
     init = Evidence.__init__
 
     def slow_features(*arguments):
-        work.seconds += 0.1
+        work.seconds += 0.05
         return features(*arguments)
 
     def counting(*arguments):
         with monkeypatch.context() as patch:
-            patch.setattr("rnnchat.engine.training.classify.examples.TOKENS_PER_PASS", 200)
+            patch.setattr("rnnchat.engine.training.classify.examples.TOKENS_PER_PASS", 100)
             patch.setattr(Examples, "features", slow_features)
             init(*arguments)
 
     monkeypatch.setattr(Evidence, "__init__", counting)
-    assert fit(time=4).seconds == pytest.approx(4, rel=0.05)
+    assert fit(time=4, holdout=0.1).seconds == pytest.approx(4, rel=0.05)
 
 
 @pytest.mark.parametrize("seconds", [4, 10])

@@ -3,7 +3,8 @@
 No stage can leave the model worse than it found it, wherever the time or the user ends it:
 
 1. The n-grams start from nothing, and never do worse than that.
-2. The net joins them only if the mix does better on the held-out rows.
+2. The net joins them only if the mix does better on the held-out rows, or with none of those, no
+   worse on the training rows.
 3. The n-grams are fitted again, on all rows, as a copy. It takes their place only once it has had
    as much training as they had.
 """
@@ -104,6 +105,7 @@ class Course:
     def _measuring(self, stage: AnyStage) -> AnyStage:
         if not stage.validates:
             stage.model_accuracy = self._train_accuracy
+            stage.closing_checks += 1  # The saved model's own accuracy.
         return stage
 
     def _refit(self, evidence: Evidence, first: Outcome | None) -> Iterator[Stage]:
@@ -132,11 +134,19 @@ class Course:
         if model.held_out.isfinite().all():
             return
         prior, starts = log_prior(self.lesson.train, record), self._possible_mixes()
-        weights, bias = torch.tensor(starts[-1]), torch.zeros_like(prior)
         if valid:
             weights, bias, result = best_mix(*self._logits_of_parts(valid, prior, starts), starts)
             model.held_out.copy_(torch.tensor([result.loss, result.accuracy]))
-        self._set_mix(weights, bias)
+            self._set_mix(weights, bias)
+        elif BOTH in starts and self.lesson.measured:
+            # Training rows cannot weigh the parts, but they do show a net that spoils answers.
+            net, ngrams, labels = self._logits_of_parts(self.lesson.measured, prior, starts)
+            together, alone = (
+                (logits.argmax(dim=1) == labels).sum() for logits in (net + ngrams, ngrams)
+            )
+            self._set_mix(torch.tensor(BOTH if together >= alone else NGRAMS_ALONE), torch.zeros(1))
+        else:
+            self._set_mix(torch.tensor(starts[0]), torch.zeros(1))
 
     def _set_mix(self, weights: Tensor, bias: Tensor) -> None:
         """The n-grams are fitted on top of the labels' frequencies, so those come with them."""
@@ -145,7 +155,6 @@ class Course:
         self.model.mix_bias.copy_(bias + weights[1] * prior)
 
     def _possible_mixes(self) -> list[Shares]:
-        """The last is the one to take when there are no rows to choose by."""
         if self.model.ngram is None:
             return [NET_ALONE]
         net = self._net
