@@ -1,10 +1,10 @@
-"""Runs the source of each input, and checks what it gives."""
+"""Finds the source for each input, and checks what it gives."""
 
-from collections.abc import Callable
-
-from ...plugins import Document, Input, ReadAs, Reading, Source, UserError
+from ...plugins import Document, Input, Notice, ReadAs, Reading, Source, UserError
 from ...plugins.dialogue import transcribe
 from ...plugins.events import Job
+from ...plugins.options import parse_spec
+from ...plugins.registry import BUILT_IN, registry
 from ..system.limits import DOCUMENT_CHARACTERS
 from .account import FileRead
 from .privacy import Masker
@@ -15,10 +15,12 @@ DEEPEST_NESTING = 8
 class Dispatcher:
     """Serves a corpus argument, and then each file that a source finds inside it."""
 
-    def __init__(self, choose: Callable[[Input], Job[Source]], masks: bool) -> None:
-        self._choose = choose
+    def __init__(self, source: str | None, masks: bool) -> None:
+        self.source = source
+        """What --source names."""
         self.masks = masks
         self.masker = Masker()
+        self._failed_sources: set[str] = set()
 
     def dispatch(self, item: Input) -> Reading:
         if item.depth > DEEPEST_NESTING:
@@ -53,3 +55,33 @@ class Dispatcher:
                 continue
             yield found
         yield FileRead(way.description)
+
+    def _choose(self, item: Input) -> Job[Source]:
+        named = self.source
+        wanted = registry().find("source", parse_spec(named)[0]) if named else None
+        forced = wanted is not None and not wanted.factory.container
+        entries = registry().working("source").values()
+        for entry in sorted(entries, key=lambda entry: entry.package == BUILT_IN):
+            if entry.name in self._failed_sources:
+                continue
+            if forced and not entry.factory.container and entry is not wanted:
+                continue
+            try:
+                if entry.factory.claims(item):
+                    if entry.package == BUILT_IN and entry is not wanted:
+                        return entry.factory()  # With no options, there is nothing to check.
+                    spec = named if named and entry is wanted else entry.name
+                    return registry().create("source", spec)
+            except Exception as error:
+                if entry.package == BUILT_IN or isinstance(error, UserError | UnicodeError):
+                    raise
+                self._failed_sources.add(entry.name)
+                yield Notice(f"The source {entry.name} of {entry.package} failed: {error!r}")
+        if named and forced and (item.is_file or (wanted and wanted.package != BUILT_IN)):
+            return registry().create("source", named)
+        if item.is_file:
+            raise UserError(
+                f"{item.name} is not text, nor a format that rnnchat reads. "
+                "`rnnchat plugins` lists the sources."
+            )
+        raise UserError(f"There is no file, folder or named corpus '{item.name}'. Check the path.")

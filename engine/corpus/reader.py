@@ -16,13 +16,9 @@ from ...plugins import (
     Reading,
     ReadOptions,
     Skipped,
-    Source,
     UserError,
 )
 from ...plugins.cleaning import breaks_to_newlines, clean
-from ...plugins.events import Job
-from ...plugins.options import parse_spec
-from ...plugins.registry import BUILT_IN, registry
 from ...plugins.sources.file_names import labels_of
 from ...plugins.sources.folder import by_line, with_label
 from ..system.files import cache_folder
@@ -56,11 +52,10 @@ class Reader:
         self.skipped: Counter[str] = Counter()
         # Rows to classify keep their blanks, and come back to their owner unmasked.
         masks = not (self.options.keep_private or keep_blank)
-        self._dispatcher = Dispatcher(self._choose, masks)
+        self._dispatcher = Dispatcher(self.options.source, masks)
         self.masker = self._dispatcher.masker
         self._account = Account()
         self._examples: dict[str, str] = {}
-        self._failed_sources: set[str] = set()
 
     def __iter__(self) -> Iterator[Document | Event]:
         items = list(map(self._input, self.locations))
@@ -133,37 +128,6 @@ class Reader:
             raise UserError(
                 f"There is no text in {item.name}.{skipped or ' Give a file with text.'}"
             )
-
-    def _choose(self, item: Input) -> Job[Source]:
-        """The first source to claim it. `classify --file` overrides this."""
-        named = self.options.source
-        wanted = registry().find("source", parse_spec(named)[0]) if named else None
-        forced = wanted is not None and not wanted.factory.container
-        entries = registry().working("source").values()
-        for entry in sorted(entries, key=lambda entry: entry.package == BUILT_IN):
-            if entry.name in self._failed_sources:
-                continue
-            if forced and not entry.factory.container and entry is not wanted:
-                continue
-            try:
-                if entry.factory.claims(item):
-                    if entry.package == BUILT_IN and entry is not wanted:
-                        return entry.factory()  # With no options, there is nothing to check.
-                    spec = named if named and entry is wanted else entry.name
-                    return registry().create("source", spec)
-            except Exception as error:
-                if entry.package == BUILT_IN or isinstance(error, UserError | UnicodeError):
-                    raise
-                self._failed_sources.add(entry.name)
-                yield Notice(f"The source {entry.name} of {entry.package} failed: {error!r}")
-        if named and forced and (item.is_file or (wanted and wanted.package != BUILT_IN)):
-            return registry().create("source", named)
-        if item.is_file:
-            raise UserError(
-                f"{item.name} is not text, nor a format that rnnchat reads. "
-                "`rnnchat plugins` lists the sources."
-            )
-        raise UserError(f"There is no file, folder or named corpus '{item.name}'. Check the path.")
 
     def _skip(self, skipped: Skipped) -> None:
         self.skipped[skipped.reason] += 1
