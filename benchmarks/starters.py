@@ -39,7 +39,8 @@ def measure(starter: str, exchanges: list[list[str]]) -> None:
         others = pick.sample([other for other in replies if other != reply], CHOICES - 1)
         talk = Conversation(model)
         scores = fit(model.core, talk.cue(talk.begin(line)), [*others, reply])
-        hits += int(scores.argmax() == len(others))
+        if scores[-1] > scores[:-1].max():
+            hits += 1
     started = time.perf_counter()
     for line, _ in exchanges[:TIMED_REPLIES]:
         Conversation(model).say(line, Sampling(seed=0))

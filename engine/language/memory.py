@@ -6,6 +6,7 @@ same text, and gives that a share of the network's probability. Nothing is store
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from ...plugins.words import WORD, last_word
@@ -13,6 +14,7 @@ from ...plugins.words import WORD, last_word
 # Some 1,800 words, which take about a millisecond to go through.
 REMEMBERED_CHARACTERS = 10_000
 UNIT = rf"{WORD}|\S|\n"
+SHORTEST_NAME = 3
 SENTENCE_ENDS = frozenset('.!?\n"“:')
 
 
@@ -27,14 +29,14 @@ class Trust:
         return self.most * count / (count + self.halfway)
 
 
-# Fitted to the hits of fine-tuned starters on poems, recipes and speeches.
-ANY_WORD = Trust(0.1, 30)
-NAME = Trust(0.4, 1)
-"""A share of only what the network gives to words with a capital."""
-AFTER_WORDS = (Trust(0.2, 1), Trust(0.3, 0.5), Trust(0.5, 0.5))
+# Fitted to the next words of the English starter, fine-tuned on poems, recipes and speeches.
+ANY_WORD = Trust(0.1, 15)
+AFTER_WORDS = (Trust(0.2, 0.5), Trust(0.3, 0.8), Trust(0.4, 0.5))
 """For what followed the same last word, the same last two, and the same last three."""
-# A name may come where the network expects none, so this share is the least that capitals get.
-USUAL_CAPITALS = 0.1
+# Names get more than their hits alone would earn, since they are the dearest words to type.
+NAME = Trust(0.06, 0.3)
+NAME_FOR_CAPITAL = Trust(0.12, 0.3)
+"""A further share, of what the network gives to words with a capital."""
 # A word that is this many words back counts half.
 HALF_COUNT_DISTANCE = 100
 
@@ -55,7 +57,9 @@ class Blend:
 
 
 class Memory:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, tokens: Container[str] = ()) -> None:
+        """The model's `tokens` tell which words are common, and so no names."""
+        self._tokens = tokens
         text = text[-REMEMBERED_CHARACTERS:]
         self.typed = last_word(text)
         """The last word, which may be only half typed."""
@@ -80,9 +84,8 @@ class Memory:
     def _blend(self, keys: list[str], capitals: float, word_is_due: bool) -> Blend:
         blend = Blend()
         blend.add(self._words, ANY_WORD.share(sum(self._words.values())))
-        blend.add(
-            self._names, max(capitals, USUAL_CAPITALS) * NAME.share(sum(self._names.values()))
-        )
+        names = sum(self._names.values())
+        blend.add(self._names, NAME.share(names) + capitals * NAME_FOR_CAPITAL.share(names))
         # The places whose last one, two and three units were the same as now.
         places = range(len(self._units))
         if word_is_due:
@@ -104,8 +107,14 @@ class Memory:
                     within_sentence.add(unit)
             previous = unit
         names = {
-            word: count if word in within_sentence else count / 2
+            word: count
             for word, count in words.items()
-            if word[0].isupper() and len(word) > 2 and word.lower() not in words
+            if word[0].isupper()
+            and len(word) >= SHORTEST_NAME
+            and word.lower() not in words
+            and (word in within_sentence or not self._is_common(word.lower()))
         }
         return words, names
+
+    def _is_common(self, word: str) -> bool:
+        return word in self._tokens or " " + word in self._tokens

@@ -8,7 +8,7 @@ from ...plugins.cleaning import clean
 from ...plugins.words import ends_in_word
 from .core import Bookmark, Core
 from .dialogue import is_placeholder
-from .memory import USUAL_CAPITALS, Memory
+from .memory import Memory
 from .rereading import Rereader
 from .search import Prediction, Search
 
@@ -28,7 +28,7 @@ class Predictor:
     def words(self, prompt: str, after: Bookmark | None, k: int, so_far: str) -> list[Prediction]:
         """`so_far` is the text to remember, which ends as `prompt` does. Both are prepared."""
         opening = self._opening if not prompt and after is None else ""
-        found = self._find(opening + prompt, after, k, Memory(so_far))
+        found = self._find(opening + prompt, after, k, Memory(so_far, self._core.vocabulary.index))
         merged: dict[str, float] = defaultdict(float)
         for word, chance in found.items():
             # A tokenizer may spell with parts of characters, such as the letters of a syllable.
@@ -95,7 +95,7 @@ def _within_word(
     By Bayes' rule: the more the typed letters surprised the network, the more they speak for a
     remembered word that starts with them.
     """
-    typed, current = memory.typed, memory.current(USUAL_CAPITALS)
+    typed, current = memory.typed, memory.current(capitals=0)
     matches = {w[len(typed) :]: p for w, p in current.words.items() if w.startswith(typed)}
     total = current.network * typed_chance + sum(matches.values())
     completing = current.network * typed_chance / total

@@ -26,8 +26,9 @@ DRAWS = 16
 # Drawing stops once this share has finished: the rest are long, and waiting for them is slow.
 ENOUGH_FINISHED = 0.7
 TURN_CHARACTERS = 160
-# How much of a reply's likelihood after no line at all is taken off its score.
-BLANDNESS_WEIGHT = 0.6
+# How much of a reply's likelihood after no line at all is taken off its score. At 0.6 the English
+# starter says "Hi!" to much that is no greeting, and at 1 it prefers nonsense.
+BLANDNESS_WEIGHT = 0.8
 # A reply with this share of its word pairs from one earlier line is an echo or a repeat.
 MOST_COPIED = 0.6
 

@@ -8,20 +8,20 @@ from ...plugins import Ids
 from .memory import REMEMBERED_CHARACTERS, Trust
 
 # How many last tokens must be the same, and the trust in what followed them. Fitted to the loss
-# on poems, recipes and speeches.
+# on poems, recipes, speeches, chat and plays.
 FOR_WORDS = {
-    0: Trust(0.06, 30),
-    1: Trust(0.12, 0.5),
-    2: Trust(0.22, 0.5),
-    3: Trust(0.3, 0.5),
-    4: Trust(0.5, 0.5),
+    0: Trust(0.02, 10),
+    1: Trust(0.1, 0.3),
+    2: Trust(0.11, 0.2),
+    3: Trust(0.1, 1),
+    4: Trust(0.5, 2),
 }
 FOR_CHARACTERS = {
-    2: Trust(0.03, 2),
-    4: Trust(0.15, 1),
-    6: Trust(0.3, 1),
-    9: Trust(0.3, 1),
-    14: Trust(0.5, 1),
+    2: Trust(0.04, 0.4),
+    4: Trust(0.24, 0.3),
+    6: Trust(0.12, 0.3),
+    9: Trust(0.3, 0.5),
+    14: Trust(0.2, 0.3),
 }
 # Below this many characters to a token, the tokens are taken for characters.
 SHORTEST_WORDS = 1.2

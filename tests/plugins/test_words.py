@@ -5,10 +5,13 @@ import re
 import sys
 import unicodedata
 
+import numpy as np
+import onnxruntime
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from material import ROOT
+from onnx import TensorProto, helper
 
 from rnnchat.engine import load
 from rnnchat.engine.models.record import TokenizerRecord
@@ -36,6 +39,24 @@ def test_words_are_whole(line):
     for kind in (Word, Bpe):
         check_tokenizer(kind, [line, f"“{line}”, I ❤\ufe0fit"])
         assert re.findall(json.loads(json.dumps(kind().state()))["pattern"], line)[0] in line
+
+
+@pytest.mark.parametrize("marks", ["spaced", "bare", "none"])
+def test_a_graph_cuts_the_same_words(marks):
+    tokenizer, text = Word(marks=marks), ", ".join(LINES) + " it's ❤\ufe0f"
+    settings = {"mark": 0, "mincharnum": 1, "pad_value": "", "tokenexp": tokenizer.pattern()}
+    node = helper.make_node("Tokenizer", ["in"], ["out"], domain="com.microsoft", **settings)
+    ends = ([helper.make_tensor_value_info(n, TensorProto.STRING, None)] for n in ("in", "out"))
+    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+    graph = helper.make_model(
+        helper.make_graph([node], "g", *ends), opset_imports=opsets, ir_version=8
+    )
+    session = onnxruntime.InferenceSession(
+        graph.SerializeToString(), providers=["CPUExecutionProvider"]
+    )
+    assert session.run(None, {"in": np.array([text], object)})[0][0].tolist() == tokenizer.split(
+        text
+    )
 
 
 def test_the_pattern_and_the_helper_agree_on_every_character():
