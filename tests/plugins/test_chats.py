@@ -114,6 +114,12 @@ def test_a_caption_stays_and_the_mark_of_an_edit_goes():
     assert read("a.txt") == ["Mina: our boat\nMina: so blue\n"]
 
 
+def test_a_group_in_which_most_lines_say_who_joined():
+    joined = "[28.03.26, 21:05:09] \u200eSomeone joined\n" * 30
+    log = joined + "".join(LOG_LINES[10].format(*turn) + "\n" for turn in TURNS[:2])
+    assert read(write("a.txt", log)) == ["Mina: is the ferry late?\n준호: 십 분쯤 늦는대\n"]
+
+
 def test_a_server_log_is_no_chat(rnnchat):
     write("a.log", "[2026-03-28 21:05:09] INFO: started\n[2026-03-28 21:05:10] ERROR: lost\n" * 9)
     rnnchat("corpus", "a.log")

@@ -1,6 +1,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ...errors import UserError
 from ...source import Document, Input, ReadAs, Reading, Skipped, Source, Turn
@@ -76,8 +77,12 @@ def _best_form(lines: list[str]) -> tuple[Form, list[str]]:
     """
     timed = [line for line in lines if re.search(CLOCK, line[:120])]
 
+    # A system line looks like a heading, but has no text under it.
+    above_text = [line for line, below in pairwise(lines) if not re.match(BRACKETS.stamped, below)]
+
     def names(form: Form) -> list[str]:
-        return [found["name"] for found in map(re.compile(form.spoken).match, timed) if found]
+        matches = map(re.compile(form.spoken).match, above_text if form is HEADINGS else timed)
+        return [found["name"] for found in matches if found]
 
     return max(((form, names(form)) for form in FORMS), key=lambda pair: len(pair[1]))
 
