@@ -124,7 +124,7 @@ class Conversation:
         # The start moves in leaps, so that most keys only add to what has been read.
         start = max(0, len(typing) // READ_CHARACTERS - 1) * READ_CHARACTERS
         prompt = self._as_user(typing[start:])
-        so_far = (self._said_so_far() + typing)[-REMEMBERED_CHARACTERS:]
+        so_far = self._said_so_far()[-REMEMBERED_CHARACTERS:] + typing[-REMEMBERED_CHARACTERS:]
         after = None if self._has_ended else self.bookmark
         return self.model.next(prompt, k, memory=memory, after=after, so_far=so_far)
 

@@ -8,10 +8,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 from ...plugins.words import WORD, last_word
 
-# Some 1,800 words, which take about a millisecond to go through.
+# Some 1,800 words, which take a few milliseconds to go through.
 REMEMBERED_CHARACTERS = 10_000
 UNIT = rf"{WORD}|\S|\n"
 SHORTEST_NAME = 3
@@ -59,14 +62,19 @@ class Blend:
 class Memory:
     def __init__(self, text: str, tokens: Container[str] = ()) -> None:
         """The model's `tokens` tell which words are common, and so no names."""
-        self._tokens = tokens
-        text = text[-REMEMBERED_CHARACTERS:]
-        self.typed = last_word(text)
+        self.typed = last_word(text[-REMEMBERED_CHARACTERS:])
         """The last word, which may be only half typed."""
         self._word_is_due = bool(self.typed) or text[-1:] == " "
-        self._units: list[str] = re.findall(UNIT, text[: len(text) - len(self.typed)])
-        self._keys = [unit.lower() for unit in self._units]
-        self._words, self._names = self._count_words()
+        before = text[: len(text) - len(self.typed)][-REMEMBERED_CHARACTERS:]
+        self._units, self._keys, self._words, within_sentence = _count(before)
+        self._names = {
+            word: count
+            for word, count in self._words.items()
+            if word[0].isupper()
+            and len(word) >= SHORTEST_NAME
+            and word.lower() not in self._words
+            and (word in within_sentence or not _is_common(word.lower(), tokens))
+        }
 
     @property
     def completes(self) -> bool:
@@ -95,26 +103,29 @@ class Memory:
             blend.add(dict(Counter(self._units[at] for at in places)), trust.share(len(places)))
         return blend
 
-    def _count_words(self) -> tuple[dict[str, float], dict[str, float]]:
-        """All words, the recent ones counting more, and those of them that look like names."""
-        words: dict[str, float] = defaultdict(float)
-        within_sentence = set()
-        previous = "\n"
-        for at, unit in enumerate(self._units):
-            if unit[0].isalnum():
-                words[unit] += 1 / (1 + (len(self._units) - at) / HALF_COUNT_DISTANCE)
-                if previous not in SENTENCE_ENDS:
-                    within_sentence.add(unit)
-            previous = unit
-        names = {
-            word: count
-            for word, count in words.items()
-            if word[0].isupper()
-            and len(word) >= SHORTEST_NAME
-            and word.lower() not in words
-            and (word in within_sentence or not self._is_common(word.lower()))
-        }
-        return words, names
 
-    def _is_common(self, word: str) -> bool:
-        return word in self._tokens or " " + word in self._tokens
+class Counts(NamedTuple):
+    units: list[str]
+    """Words, marks and line breaks."""
+    keys: list[str]
+    """The same in lower case."""
+    words: dict[str, float]
+    """How often each came, with the recent ones counting more."""
+    within_sentence: set[str]
+
+
+@lru_cache(4)  # While one word is being typed, the text before it stays the same.
+def _count(text: str) -> Counts:
+    units: list[str] = re.findall(UNIT, text)
+    words: dict[str, float] = defaultdict(float)
+    within_sentence = set()
+    for at, (previous, unit) in enumerate(pairwise(["\n", *units])):
+        if unit[0].isalnum():
+            words[unit] += 1 / (1 + (len(units) - at) / HALF_COUNT_DISTANCE)
+            if previous not in SENTENCE_ENDS:
+                within_sentence.add(unit)
+    return Counts(units, [unit.lower() for unit in units], dict(words), within_sentence)
+
+
+def _is_common(word: str, tokens: Container[str]) -> bool:
+    return word in tokens or " " + word in tokens

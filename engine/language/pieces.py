@@ -1,6 +1,6 @@
 """The text that each token adds in one kind of place."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,10 @@ class Pieces:
         self.texts = [join([*before, token])[skip:] for token in vocabulary.tokens]
         for id in vocabulary.special.ids:
             self.texts[id] = ""
-        self._letters_at: dict[int, NDArray[np.bool_]] = {}
+        # Each key asks much the same as the one before.
+        self.has_letter_at = lru_cache(8)(self._has_letter_at)
+        self.starting_with = lru_cache(64)(self._starting_with)
+        self.spelling = lru_cache(1024)(self._spelling)
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -46,19 +49,17 @@ class Pieces:
     def breaks_line(self) -> NDArray[np.bool_]:
         return np.array(["\n" in text for text in self.texts])
 
-    def has_letter_at(self, at: int) -> NDArray[np.bool_]:
-        if at not in self._letters_at:
-            self._letters_at[at] = np.array([is_word_part(t[at : at + 1]) for t in self.texts])
-        return self._letters_at[at]
+    def _has_letter_at(self, at: int) -> NDArray[np.bool_]:
+        return np.array([is_word_part(text[at : at + 1]) for text in self.texts])
 
     @cached_property
     def _array(self) -> np.ndarray:
         return np.array(self.texts, np.dtypes.StringDType())
 
-    def starting_with(self, text: str) -> NDArray[np.bool_]:
+    def _starting_with(self, text: str) -> NDArray[np.bool_]:
         return np.strings.startswith(self._array, text)
 
-    def spelling(self, text: str) -> list[int]:
+    def _spelling(self, text: str) -> list[int]:
         """The tokens that add `text`, or a start of it."""
         starts = (text[:end] for end in range(1, len(text) + 1))
         return [self.ids[start] for start in starts if start in self.ids]
