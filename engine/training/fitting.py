@@ -29,7 +29,7 @@ from .stage import Measure, Outcome
 UNFINISHED = ("stopped", "diverged")
 # Time kept back for writing the model: this share of the limit, or more for a large file.
 SAVING_SHARE = 0.005
-WEIGHTS_SAVED_PER_SECOND = 50e6
+WEIGHTS_SAVED_PER_SECOND = 30e6
 
 
 def fit_and_save(

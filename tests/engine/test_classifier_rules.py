@@ -79,8 +79,8 @@ def test_rate_and_weight_decay():
 
 def test_a_short_run_validates_seldom_and_on_few_rows():
     assert [rules.pick_checks(seconds) for seconds in (2, 40, 600, None)] == [2, 5, 8, 8]
-    rows = [rules.pick_validated_rows(seconds, 250, 2) for seconds in (0.1, 2, None)]
-    assert rows == [200, 400, 10_000]
+    rows = [rules.pick_validated_rows(seconds, 250, 2) for seconds in (0.1, 10, None)]
+    assert rows == [1_000, 2_000, 10_000]
     assert rules.pick_validated_rows(20, 10, 1000) == 600
 
 

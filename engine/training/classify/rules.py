@@ -54,7 +54,8 @@ CROWDED_FROM_LABELS = 50
 
 # What a validation may cost for each second of the budget: about a fiftieth of it.
 VALIDATED_TOKENS_PER_SECOND, VALIDATED_SCORES_PER_SECOND = 50_000, 30_000
-FEWEST_VALIDATED, MOST_VALIDATED = 200, 10_000
+# A thousand rows measure an accuracy to about a point. With many labels, so many take too long.
+FEWEST_OF_LONG_TEXTS, FEWEST_OF_MANY_LABELS, MOST_VALIDATED = 1_000, 200, 10_000
 
 
 def pick_tokenizer(scripts: dict[str, float], loss: WordLoss | None = None) -> str:
@@ -69,10 +70,10 @@ def pick_tokenizer(scripts: dict[str, float], loss: WordLoss | None = None) -> s
 
 def pick_validated_rows(seconds: float | None, tokens_per_row: float, labels: int) -> int:
     """How many held-out rows to measure on, so that a short run is not spent on measuring."""
-    per_second = min(
-        VALIDATED_TOKENS_PER_SECOND / tokens_per_row, VALIDATED_SCORES_PER_SECOND / labels
-    )
-    return int(min(MOST_VALIDATED, max(FEWEST_VALIDATED, per_second * (seconds or math.inf))))
+    seconds = seconds or math.inf
+    by_tokens = max(FEWEST_OF_LONG_TEXTS, VALIDATED_TOKENS_PER_SECOND * seconds / tokens_per_row)
+    by_labels = max(FEWEST_OF_MANY_LABELS, VALIDATED_SCORES_PER_SECOND * seconds / labels)
+    return int(min(MOST_VALIDATED, by_tokens, by_labels))
 
 
 def pick_checks(seconds: float | None) -> int:
