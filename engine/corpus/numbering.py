@@ -15,6 +15,7 @@ from ...plugins.tokenizers.word import Word
 from ..models.record import Special, TokenizerRecord
 from ..models.vocabulary import SPECIAL_TOKENS, UNKNOWN, Vocabulary, restore_tokenizer
 from ..system.limits import VOCABULARY
+from .first_tokens import first_alphabet, fit_as_at_first
 from .spool import Spool
 from .tokens import TokenFile, cached_tokens, chunks
 from .withholding import (
@@ -80,7 +81,9 @@ def number_corpus(
     def write(path: Path) -> Job[dict[str, Any]]:
         start = known or Vocabulary(_fit(spool, tokenizer, rule), list(SPECIAL_TOKENS), Special())
         numbers = FirstSeen(start, grow)
-        alphabet = [numbers[token] for token in start.tokenizer.alphabet()] if grow else []
+        as_at_first = rule is not None and rule.keeps_ids
+        letters = first_alphabet(start.tokenizer) if as_at_first else start.tokenizer.alphabet()
+        alphabet = [numbers[token] for token in letters] if grow else []
         watch = RowWatch(rule.originals, start.special.start) if rule else None
         counts = np.zeros(0, np.int64)
         with path.open("wb") as file:
@@ -92,7 +95,7 @@ def number_corpus(
                     watch.see(ids, len(counts))
                 yield Progress("Tokenising", min(1, done / len(spool)))
         allowed = _allowed(numbers, alphabet, watch)
-        if rule and not rule.keeps_ids:
+        if not as_at_first and rule:
             counts[~allowed] = 0
         kept = _choose(counts, len(start), alphabet, start.tokenizer)
         if allowed[kept].sum() == len(SPECIAL_TOKENS):
@@ -118,9 +121,11 @@ def _fit(spool: Spool, record: TokenizerRecord, rule: TwoRowRule | None) -> Toke
         texts = without_single_row_words([text for text, _ in sample_rows(spool, FIT_CHARACTERS)])
     else:
         texts = spool.sample(FIT_CHARACTERS)
-    tokenizer.fit(list(map(tokenizer.normalize, texts)))
-    if rule and rule.keeps_ids and type(tokenizer) is Word:
-        tokenizer.restore(None)  # Those ids are of words as rnnchat 0.1 cut them.
+    texts = list(map(tokenizer.normalize, texts))
+    if rule and rule.keeps_ids:
+        fit_as_at_first(tokenizer, texts)
+    else:
+        tokenizer.fit(texts)
     return tokenizer
 
 

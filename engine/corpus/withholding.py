@@ -31,7 +31,7 @@ class TwoRowRule:
     originals: Ids
     """For each row, the first with the same text: copies of a row count as one."""
     keeps_ids: bool = False
-    """Leave `WITHHELD` in the place of the other tokens, for weights that already count on it."""
+    """Number the tokens as rnnchat 0.1 did, and leave `WITHHELD` in the place of those refused."""
 
 
 class RowWatch:

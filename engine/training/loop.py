@@ -138,12 +138,13 @@ class Trainer:
         finite = all(weights.sum().isfinite() for weights in self.keeper.live)
         if not finite or at.loss > chance + DIVERGED_AT_THE_END * (chance + 1):
             at.ended = "diverged"
+        at.ended, best_loss = self.machine.agree((at.ended, self.keeper.best_measure.loss))
         if at.ended == "diverged":
             advice = (
                 f"Training diverged at step {at.step:,} (loss {at.loss:.3g}). "
                 f"Try --lr {min(self.stage.recipe.lr / 10, 0.003):.2g}, or leave --lr out."
             )
-            if not self.keeper.best_measure.loss < chance:
+            if best_loss >= chance:
                 raise UserError(f"{advice} Nothing was saved.")
             yield Notice(f"{advice} The best weights from before are kept.")
             at.loss = self.keeper.train_loss_at_best

@@ -35,7 +35,8 @@ def tokenize(
         tokenizer = describe_tokenizer(materials.settings.tokenizer or default_tokenizer)
         known = None
     tokens = yield from number_corpus(materials.corpus, tokenizer, known, rule=rule)
-    tokenizer = tokenizer.model_copy(update={"state": tokens.notes["state"]})
+    fitted = tokenizer.model_copy(update={"state": tokens.notes["state"]})
+    tokenizer = _without_private_merges(fitted)
     special = known.special if known else Special()
     special = special.model_copy(update={"other": [*special.other, *tokens.notes["withheld"]]})
     own = Vocabulary(restore_tokenizer(tokenizer), tokens.notes["vocabulary"], special)
@@ -50,7 +51,7 @@ def tokenize(
 
 
 def _without_private_merges(tokenizer: TokenizerRecord) -> TokenizerRecord:
-    """An older base may have learned a long number as a subword."""
+    """An older base or run may have learned a long number as a subword."""
     if tokenizer.name != Bpe.name or not tokenizer.state:
         return tokenizer
     merges = [pair for pair in tokenizer.state["merges"] if not PRIVATE.search("".join(pair))]

@@ -166,3 +166,19 @@ def test_no_run_of_a_long_text_is_too_long_for_cudnn(trained, monkeypatch):
     monkeypatch.setattr(GraphRunner, "run", watched)
     assert model.classify("The film was superb. " * 4000).label == "positive"
     assert max(steps) <= 65_535 < sum(steps)
+
+
+def test_the_net_reads_ratios_that_have_not_seen_its_row(monkeypatch):
+    from rnnchat.engine.training.classify.evidence import Evidence
+
+    made, tabulate = [], Evidence.tabulate
+    monkeypatch.setattr(Evidence, "tabulate", lambda self: made.append(self))
+    rows = [*reviews(60), *[{"text": "秘", "label": "positive"}] * 9]
+    record = load_classifier(fit(rows, epochs=0.1, tokenizer="char").name).record
+    (evidence,) = made
+    folds, slots = np.arange(10), np.full((10, 1, 1), record.special.unknown)
+    worked_out = evidence.unseen(folds, slots)
+    tabulate(evidence)
+    assert evidence.unseen(folds, slots).equal(worked_out)
+    # Only those rows have an unknown character, and they share a fold.
+    assert (worked_out == 0).sum() == 1 and (worked_out > 1).sum() == 9

@@ -10,8 +10,13 @@ from hypothesis import strategies as st
 from material import reviews, story, write
 
 from rnnchat.engine import Sampling, TrainSettings, export, load, load_classifier, train
-from rnnchat.engine.corpus.withholding import PRIVATE, RowWatch
+from rnnchat.engine.corpus.numbering import number_corpus
+from rnnchat.engine.corpus.spool import Spool
+from rnnchat.engine.corpus.withholding import PRIVATE, WITHHELD, RowWatch, TwoRowRule, first_copies
 from rnnchat.engine.models.file import ModelFile, save_model
+from rnnchat.engine.models.vocabulary import describe_tokenizer
+from rnnchat.engine.system.jobs import finish
+from rnnchat.plugins import Document
 
 CONTACTS = ["ann.lee@example.org", "4111111111111111", "010-1234-5678", "(555)123-4567"]
 SECRET = "Swordfish swordfish swordfish SWORDFISH 秘密"
@@ -89,3 +94,17 @@ def test_tokens_of_two_different_rows_are_found_wherever_the_blocks_end(rows, bl
     distinct = set(map(tuple, rows))
     expected = [sum(id in row for row in distinct) > 1 for id in range(2, 10)]
     assert watch.shared[2:].tolist() == expected
+
+
+@pytest.mark.parametrize("tokenizer", ["word", "bpe:merges=40"])
+def test_a_run_of_the_first_release_keeps_its_ids_but_not_its_secrets(tokenizer):
+    texts = ["a zebra a zebra किताब", "a 12345678 b", "b 12345678 a a"]
+    spool = finish(Spool.read(map(Document, texts)))
+    rule = TwoRowRule(first_copies(spool), keeps_ids=True)
+    notes = finish(number_corpus(spool, describe_tokenizer(tokenizer), rule=rule)).notes
+    spool.close()
+    assert notes["withheld"] and not any("1234567" in token for token in notes["vocabulary"])
+    if tokenizer == "word":  # By falling count. It cut the Hindi word into five.
+        assert notes["vocabulary"][3:] == ["a", WITHHELD, WITHHELD, "b", *[WITHHELD] * 5]
+    else:
+        assert ["1", "2"] in notes["state"]["merges"] or [" ", "1"] in notes["state"]["merges"]

@@ -39,6 +39,8 @@ REFIT_ALLOWANCE = 1.3
 REFIT_LEAST_STEPS = 0.9
 # The last check, then the same rows again through both parts to weigh them.
 CLOSING_CHECKS = 2.5
+# A table of the ratios saves a twentieth of each step. With many labels, most would go unread.
+TABULATE_FROM_SECONDS, MOST_TABULATED_SCORES = 8, 200
 
 AnyStage = TypeVar("AnyStage", bound=ClassifyStage)
 
@@ -78,6 +80,8 @@ class Course:
         if refits and math.isfinite(left):
             net.reserve = reserve
         net.optional = True
+        if left >= TABULATE_FROM_SECONDS and lesson.record.scores <= MOST_TABULATED_SCORES:
+            evidence.tabulate()
         yield net
         if refits:
             self._ngrams_lost = net.outcome is None

@@ -26,6 +26,7 @@ class Evidence:
     ) -> None:
         """If counting takes longer than `seconds`, a random part of the rows has to do."""
         self.record = record
+        self._without_each_fold: Tensor | None = None
         slots, labels = record.classifier.slots, len(record.labels)
         # The held-out rows come after the last fold.
         counts = np.zeros((FOLDS + 1, slots, labels), np.float32)
@@ -57,9 +58,19 @@ class Evidence:
         own, places = (torch.from_numpy(ids).to(self._total.device) for ids in (folds, slots))
         in_own_fold = own[:, None, None] * len(self._total) + places
         look_up = torch.nn.functional.embedding
+        if self._without_each_fold is not None:
+            return look_up(in_own_fold, self._without_each_fold)
         counts = look_up(places, self._total) - look_up(in_own_fold, self._by_fold.flatten(0, 1))
         sizes = self._sizes.sum(dim=0) - self._sizes[own]
         return self._ratios(counts, sizes[:, None, None])
+
+    def tabulate(self) -> None:
+        """Works out all that `unseen` can give. That takes a moment, and repays a long run."""
+        sizes = self._sizes.sum(dim=0) - self._sizes
+        table = self._total.new_empty(FOLDS, len(self._total), self.record.scores)
+        for fold in range(FOLDS):
+            table[fold] = self._ratios(self._total - self._by_fold[fold], sizes[fold])
+        self._without_each_fold = table.flatten(0, 1)
 
     def _ratios(self, counts: Tensor, sizes: Tensor) -> Tensor:
         """Both have the labels last. `sizes` is the sum of each label's counts over all n-grams."""

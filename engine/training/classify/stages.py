@@ -27,8 +27,9 @@ NGRAM_ROWS = 64
 NGRAM_EPOCHS = 6
 # For each row. It suits n-grams that are mostly rare; `NgramStage` lowers it for the other kind.
 NGRAM_RATE = 0.05
-# In nats: how much worse than with no weights at all a batch may come out by chance.
-OVERSHOOT = 0.2
+# In nats, above the loss with no weights at all. One batch, of one-letter texts say, may be far
+# worse by chance, but two in a row are not.
+OVERSHOOT, HARD_BATCH = 0.2, 3.0
 # Of the held-out rows: timing these tells how long all will take.
 TRIAL_SHARE = 0.125
 
@@ -49,8 +50,10 @@ class ClassifyStage(Stage):
     def __init__(self, lesson: Lesson, batch_size: int) -> None:
         super().__init__()
         self.lesson, self.batch_size = lesson, batch_size
-        # A model that is sure and often wrong does worse than guessing, yet has not diverged.
-        self.chance = math.log(len(lesson.record.labels)) + 1
+        self._prior = log_prior(lesson.train, lesson.record)
+        # Rows of one length may all have the rarest label. And a model that is sure and often
+        # wrong does a little worse than guessing, yet has not diverged.
+        self.chance = 1 - self._prior.min().item()
         self.validates = lesson.valid is not None
         self.model_accuracy: Callable[[], float | None] | None = None
         self.rank, self.ranks = 0, 1
@@ -121,7 +124,8 @@ class NgramStage(ClassifyStage):
         self.checks = 1
         # The loss is a mean over the rows, and the rate is meant for each row.
         self.recipe = Recipe("sgd", NGRAM_RATE * min(NGRAM_ROWS, len(lesson.train)), 0, "decay")
-        self._prior = log_prior(lesson.train, lesson.record)
+        self.chance = math.inf  # A hard batch is no divergence, and `loss` sees to the rest.
+        self._overshot = False
         self.train()
 
     def begin(self) -> None:
@@ -132,23 +136,26 @@ class NgramStage(ClassifyStage):
         return scores + self._prior.to(scores.device)
 
     def loss(self, batch: Examples) -> Tensor:
-        """Backtracks wherever the weights do worse than none, so this stage cannot diverge.
+        """Backtracks where the weights keep doing worse than none, so it cannot diverge.
 
         That happens when many rows share telling n-grams, whose steps then add up and overshoot.
         """
         without_weights = -self._prior[batch.labels].mean().item()
-        while (loss := super().loss(batch)).item() > without_weights + OVERSHOOT:
+        allowed = OVERSHOOT if self._overshot else HARD_BATCH
+        while (loss := super().loss(batch)).item() > without_weights + allowed:
             self.network.get_parameter("weight").data.mul_(0.5)
             self.recipe = replace(self.recipe, lr=self.recipe.lr / 2)
+        self._overshot = loss.item() > without_weights + OVERSHOOT
         return loss
 
     def get_extra_state(self) -> Any:
-        return {"taken": self.taken, "lr": self.recipe.lr}
+        return self.taken, self.recipe.lr, self._overshot
 
     def set_extra_state(self, state: Any) -> None:
         if isinstance(state, int):  # From rnnchat 0.1.
-            state = {"taken": state, "lr": self.recipe.lr}
-        self.taken, self.recipe = state["taken"], replace(self.recipe, lr=state["lr"])
+            state = state, self.recipe.lr, False
+        self.taken, lr, self._overshot = state
+        self.recipe = replace(self.recipe, lr=lr)
 
 
 class RecurrentStage(ClassifyStage):
