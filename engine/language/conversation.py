@@ -1,5 +1,6 @@
 """Turns of talk with a model whose state carries from one to the next."""
 
+import math
 import re
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -148,12 +149,12 @@ class Conversation:
         A model that learned from single exchanges has never seen a third turn, and would answer
         one badly. The talk is still kept, for a later line that does follow from it.
         """
-        core = self.model.core
-        line = [core.prepare(said[:READ_CHARACTERS])]
-        alone, following = (
-            text_log_probabilities(core, "", at, line) for at in (None, self.bookmark)
-        )
-        return bool(alone > following)
+        core, last = self.model.core, self.turns[-1]
+        line, gap = core.prepare(said[:READ_CHARACTERS]), core.prepare(self._after_turn)
+        replied = self.model.remember((last.prompt + last.reply)[-READ_CHARACTERS:], last.context)
+        ends = math.log(max(core.following(replied)[core.record.special.end], 1e-30))
+        alone = ends + text_log_probabilities(core, "", None, [line])[0]
+        return bool(alone > text_log_probabilities(core, "", replied, [gap + line])[0])
 
     def _answer(self, turn: Turn, sampling: Sampling) -> Generator[Text]:
         avoid = [turn.line, *(earlier.reply for earlier in self.turns[-REPLIES_AVOIDED:])]
