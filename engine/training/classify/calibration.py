@@ -26,14 +26,9 @@ class Mix(NamedTuple):
     measure: Measure
 
 
-def best_mix(net: Tensor, ngrams: Tensor, labels: Tensor, starts: list[Shares]) -> Mix:
-    """The mix of two parts' logits with the lowest loss. The first of `starts` wins a tie."""
-    mixes = [fit_mix(net, ngrams, labels, torch.tensor(start)) for start in starts]
-    return min(mixes, key=lambda mix: mix.measure.loss)
-
-
-def fit_mix(net: Tensor, ngrams: Tensor, labels: Tensor, start: Tensor) -> Mix:
+def fit_mix(net: Tensor, ngrams: Tensor, labels: Tensor, shares: Shares) -> Mix:
     """A weight for each part and a bias for each label. A part that starts at zero stays out."""
+    start = torch.tensor(shares)
     growth = torch.zeros(2, requires_grad=True)
     bias = torch.zeros(net.shape[1], requires_grad=True)
     optimizer = torch.optim.LBFGS([growth, bias], line_search_fn="strong_wolfe")

@@ -12,15 +12,17 @@ No stage can leave the model worse than it found it, wherever the time or the us
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import TypeVar
 
 import torch
 from torch import Tensor
 
 from ...networks.classifier import ClassifierNetwork, NgramModel
+from .. import clock
 from ..machine import Machine
 from ..stage import Measure, Outcome, Stage
-from .calibration import BOTH, NET_ALONE, NGRAMS_ALONE, Shares, best_mix, measure
+from .calibration import BOTH, NET_ALONE, NGRAMS_ALONE, Mix, Shares, fit_mix, measure
 from .evidence import Evidence
 from .examples import Examples
 from .plan import ClassifyPlan
@@ -37,8 +39,10 @@ USUAL_NGRAM_SHARE = 0.05
 REFIT_ALLOWANCE = 1.3
 # A tenth fewer steps cost less than the held-out rows bring.
 REFIT_LEAST_STEPS = 0.9
-# The last check, then the same rows again through both parts to weigh them.
-CLOSING_CHECKS = 2.5
+# The last check, the same rows again to weigh the net, and a little to spare.
+CLOSING_CHECKS = 2.2
+# Two weights take more rounds to settle than one.
+WEIGHING_BOTH = 1.5
 # A table of the ratios saves a twentieth of each step. With many labels, most would go unread.
 TABULATE_FROM_SECONDS, MOST_TABULATED_SCORES = 8, 200
 
@@ -77,8 +81,8 @@ class Course:
         took = first.outcome.step_seconds if first.outcome else USUAL_NGRAM_SHARE * self.seconds
         net, reserve = self._net_stage(evidence), REFIT_ALLOWANCE * took
         refits = len(lesson.train) < len(self.all_rows) and 2 * reserve <= left
-        if refits and math.isfinite(left):
-            net.reserve = reserve
+        if math.isfinite(left):
+            net.reserve = self._weighing_seconds() + (reserve if refits else 0)
         net.optional = True
         if left >= TABULATE_FROM_SECONDS and lesson.record.scores <= MOST_TABULATED_SCORES:
             evidence.tabulate()
@@ -100,6 +104,13 @@ class Course:
         model, record = self.model.eval(), self.lesson.record
         assert self.lesson.measured is not None
         return measure(*predict(self.lesson.measured, record, lambda _, x: model(x))).accuracy
+
+    def _weighing_seconds(self) -> float:
+        """Weighs the n-grams alone, to see how long weighing both parts will take."""
+        started = clock.now()
+        if self.lesson.valid:
+            self._ngrams_alone  # noqa: B018 - It is kept for `_calibrate`.
+        return WEIGHING_BOTH * (clock.now() - started)
 
     def _net_stage(self, evidence: Evidence | None) -> RecurrentStage:
         self._net = RecurrentStage(self.model, self.lesson, self.plan, evidence, self.machine)
@@ -134,23 +145,34 @@ class Course:
             self._ngrams_lost = False
 
     def _calibrate(self) -> None:
-        model, record, valid = self.model.eval(), self.lesson.record, self.lesson.valid
+        model, valid, net = self.model.eval(), self.lesson.valid, self._net
         if model.held_out.isfinite().all():
             return
-        prior, starts = log_prior(self.lesson.train, record), self._possible_mixes()
-        if valid:
-            weights, bias, result = best_mix(*self._logits_of_parts(valid, prior, starts), starts)
-            model.held_out.copy_(torch.tensor([result.loss, result.accuracy]))
-            self._set_mix(weights, bias)
-        elif BOTH in starts and self.lesson.measured:
-            # Training rows cannot weigh the parts, but they do show a net that spoils answers.
-            net, ngrams, labels = self._logits_of_parts(self.lesson.measured, prior, starts)
-            together, alone = (
-                (logits.argmax(dim=1) == labels).sum() for logits in (net + ngrams, ngrams)
-            )
-            self._set_mix(torch.tensor(BOTH if together >= alone else NGRAMS_ALONE), torch.zeros(1))
-        else:
-            self._set_mix(torch.tensor(starts[0]), torch.zeros(1))
+        if valid is None:
+            self._set_mix(torch.tensor(self._unchecked_shares()), torch.zeros(1))
+            return
+        mixes = [self._ngrams_alone] if model.ngram else []
+        if net and net.outcome:
+            logits, labels = self._net_logits(valid)
+            ngrams = self._ngram_logits[0] if model.ngram else torch.zeros_like(logits)
+            mixes.append(fit_mix(logits, ngrams, labels, BOTH if model.ngram else NET_ALONE))
+        weights, bias, result = min(mixes, key=lambda mix: mix.measure.loss)
+        model.held_out.copy_(torch.tensor([result.loss, result.accuracy]))
+        self._set_mix(weights, bias)
+
+    def _unchecked_shares(self) -> Shares:
+        """Training rows cannot weigh the parts, but they do show a net that spoils answers."""
+        net, rows = self._net, self.lesson.measured
+        if self.model.ngram is None:
+            return NET_ALONE
+        if net is None or net.outcome is None or rows is None:
+            return NGRAMS_ALONE
+        if net.outcome.epochs < net.epochs and net.outcome.steps < LEAST_STEPS:
+            return NGRAMS_ALONE
+        ngrams, labels = self._ngram_logits
+        together = (self._net_logits(rows)[0] + ngrams).argmax(dim=1) == labels
+        alone = ngrams.argmax(dim=1) == labels
+        return BOTH if together.sum() >= alone.sum() else NGRAMS_ALONE
 
     def _set_mix(self, weights: Tensor, bias: Tensor) -> None:
         """The n-grams are fitted on top of the labels' frequencies, so those come with them."""
@@ -158,25 +180,20 @@ class Course:
         self.model.mix.copy_(weights)
         self.model.mix_bias.copy_(bias + weights[1] * prior)
 
-    def _possible_mixes(self) -> list[Shares]:
-        if self.model.ngram is None:
-            return [NET_ALONE]
-        net = self._net
-        if net is None or net.outcome is None:
-            return [NGRAMS_ALONE]
-        settled = net.outcome.epochs >= net.epochs or net.outcome.steps >= LEAST_STEPS
-        return [NGRAMS_ALONE, BOTH] if net.validates or settled else [NGRAMS_ALONE]
+    @cached_property
+    def _ngrams_alone(self) -> Mix:
+        logits, labels = self._ngram_logits
+        return fit_mix(torch.zeros_like(logits), logits, labels, NGRAMS_ALONE)
 
-    def _logits_of_parts(
-        self, valid: Examples, prior: Tensor, starts: list[Shares]
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """The net's and the n-grams', zero for a part that is out, and the true labels."""
-        model, record = self.model, self.lesson.record
-        net = ngrams = torch.zeros(len(valid), len(prior))
-        labels = torch.zeros(0)
-        if ngram := model.ngram:
-            ngrams, labels = predict(valid, record, lambda _, x: ngram(x) + prior.to(ngram.ratios))
-        if starts != [NGRAMS_ALONE]:
-            with self.machine.autocast():
-                net, labels = predict(valid, record, lambda _, x: model.recurrent_logits(x))
-        return net, ngrams, labels
+    @cached_property
+    def _ngram_logits(self) -> tuple[Tensor, Tensor]:
+        """Of the first fit, on the measured rows, and their true labels."""
+        ngram, lesson = self.model.ngram, self.lesson
+        assert ngram is not None and lesson.measured is not None
+        ngram.eval()
+        scores, labels = predict(lesson.measured, lesson.record, lambda _, x: ngram(x))
+        return scores + log_prior(lesson.train, lesson.record), labels
+
+    def _net_logits(self, rows: Examples) -> tuple[Tensor, Tensor]:
+        with self.machine.autocast():
+            return predict(rows, self.lesson.record, lambda _, x: self.model.recurrent_logits(x))
