@@ -91,7 +91,7 @@ class WordLoss(NamedTuple):
     words: float
     """The share of their words that would go."""
     labels: float
-    """The share of them that would then read like more rows of another label."""
+    """The share that would go of what their words tell about their labels."""
 
 
 def word_loss(rows: list[Row]) -> WordLoss:
@@ -101,7 +101,8 @@ def word_loss(rows: list[Row]) -> WordLoss:
     left = [(tuple(word for word in words if word in shared), label) for words, label in split]
     before, after = (sum(len(words) for words, _ in part) for part in (split, left))
     confused = _told_apart(split) - _told_apart(left)
-    return WordLoss(len(distinct), 1 - after / max(1, before), confused / max(1, len(distinct)))
+    thanks_to_words = _told_apart(split) - _told_apart([((), label) for _, label in distinct])
+    return WordLoss(len(distinct), 1 - after / max(1, before), confused / max(1, thanks_to_words))
 
 
 def _told_apart(rows: list[tuple[tuple[str, ...], str | None]]) -> int:

@@ -18,6 +18,7 @@ def test_tokenizer():
     latin = {"LATIN": 1.0}
     names = [(f"name{at}", "ab"[at % 2]) for at in range(200)]
     tickets = [(f"ticket t{at} is {'ab'[at % 2]}", "ab"[at % 2]) for at in range(200)]
+    tickets += [(f"ticket u{at} is a", "b") for at in range(30)]
     notes = [("a fine day", "a"), ("a foul night", "b")]
     assert rules.pick_tokenizer({"HANGUL": 0.5, "LATIN": 0.5}) == BY_CHARACTER
     assert rules.pick_tokenizer(latin, word_loss(tickets)) == BY_WORD

@@ -12,9 +12,9 @@ BY_CHARACTER = "char:lowercase=true"
 BY_WORD = "word:lowercase=true,marks=bare,max_size=100000,min_count=2"
 # Words of other scripts turn up in any Korean or Chinese corpus, and take more letters.
 UNSPACED_FROM_SHARE = 0.3
-# The vocabulary leaves out the words of a single row. Characters do better where that confuses
-# many rows, as in a list of names, or takes much of the little that a few rows say.
-MOST_CONFUSED = 0.1
+# The vocabulary leaves out the words of a single row. Characters do better where those are most
+# of what tells the labels apart, as in a list of names, or much of the little that a few rows say.
+MOST_CONFUSED = 0.7
 FEW_ROWS, MOST_LOST_OF_FEW = 100, 0.4
 
 WIDTHS = (16, 32, 48, 64, 96)
