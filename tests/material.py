@@ -70,7 +70,14 @@ def run(*arguments, stdin=b"", **options):
     process = spawn(*arguments, stdin=subprocess.PIPE, **options)
     out, err = process.communicate(stdin, timeout=120)
     assert b"Traceback" not in err and b"Unexpected" not in err, err.decode()
-    return process.returncode, out.decode(), err.decode()
+    return process.returncode, as_printed(out), as_printed(err)
+
+
+def as_printed(output):
+    """What rnnchat printed, the same on every system."""
+    text = output.decode().replace(os.linesep, "\n")
+    # Where Windows has no graphics driver, ONNX Runtime says so as it loads.
+    return text.replace("Failed to create DXGI factory.\n", "")
 
 
 def code_blocks(page, language):

@@ -19,7 +19,7 @@ GROUPS = {
         " --embeddings --freeze",
         "Learning": "--optimizer --lr --schedule --batch-size --order --dropout --token-dropout"
         " --weight-decay",
-        "Language models only": "--window --stride --context --tied --softmax",
+        "Language models only": "--window --stride --context --tied --softmax --dialogue",
         "Classifiers only": "--classifier --ngrams --slots --pooling --embedded --buckets"
         " --first-characters",
         "The saved file": "--half --int8 --credit",

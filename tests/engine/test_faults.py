@@ -1,3 +1,4 @@
+import ctypes
 import json
 import os
 import random
@@ -8,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from material import RNNCHAT, korean_story, reviews, run, spawn, story, write
+from material import RNNCHAT, as_printed, korean_story, reviews, run, spawn, story, write
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
@@ -17,6 +18,7 @@ from rnnchat.engine.training.checkpoint import Run
 from rnnchat.tui.cli import PIPE_CLOSED
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals, forks or limits")
+UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 
 # Forked after the imports, so that each of the runs starts at once. It checkpoints at every step.
 KILLABLE = """
@@ -123,8 +125,7 @@ def test_a_closed_pipe_is_quiet(trained):
     with spawn("sample", "-m", trained(), "--length", 50_000_000) as process:
         assert process.stdout.read(10)
         process.stdout.close()
-        # Where Windows has no graphics driver, ONNX Runtime says so as it loads.
-        assert [line for line in process.stderr if b"DXGI" not in line] == []
+        assert as_printed(process.stderr.read()) == ""
     assert process.returncode == PIPE_CLOSED
 
 
@@ -142,6 +143,7 @@ def test_limits_are_refused(trained, rnnchat):
     assert "16,000,000" in rnnchat.error("corpus", write("a.jsonl", [{"text": "a" * 16_000_001}]))
 
 
+@pytest.mark.skipif(UNDER_WINE, reason="torchrun itself crashes there, as it opens its TCPStore")
 @pytest.mark.parametrize("task", ["lm", "classify"])
 def test_two_ranks_write_one_model(home, task):
     corpus = write("a.txt", story()) if task == "lm" else write("a.jsonl", reviews())

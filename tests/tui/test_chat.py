@@ -1,7 +1,6 @@
 import os
 from pathlib import Path
 
-import psutil
 import pytest
 from chat_user import chatting
 from material import ROOT, story, write
@@ -122,8 +121,9 @@ async def test_leaving_ends_the_training_process(trained, home):
     async with chatting(trained()) as user:
         await user.send("/train a.txt --name left --epochs 10000 --hidden 16")
         await user.until(lambda: "tok/s" in user.screen)
+        process = user.app.training._process
         await user.press("ctrl+d")
-    assert not psutil.Process().children() and (home / "models" / "left.safetensors").exists()
+    assert process.returncode == 0 and (home / "models" / "left.safetensors").exists()
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 50)])

@@ -60,7 +60,8 @@ def test_using_a_model_imports_nothing_heavy(rnnchat, line):
     rnnchat(*line.split())
     check = "assert not {'torch', 'onnx', 'textual', 'requests'} & set(sys.modules)"
     code = f"import sys; from rnnchat.tui.cli import run; assert not run(sys.argv[1:]); {check}"
-    subprocess.run([sys.executable, "-c", code, *line.split()], check=True, capture_output=True)
+    done = subprocess.run([sys.executable, "-c", code, *line.split()], capture_output=True)
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.parametrize(

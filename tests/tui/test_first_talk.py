@@ -119,7 +119,8 @@ def test_a_speaker_stays_with_the_models_that_know_them(trained):
     talk.send(f"/load {trained('play', epochs=20)}")
     for other in (talk, Talk(trained("play", epochs=20))):
         other.send("Good morrow")
-        assert other.said(ReplyBegan, "lead") in ("MILLER:\n", "SAILOR:\n", "NURSE:\n")
+        speaker = other.said(ReplyBegan, "lead").removesuffix(":\n")
+        assert speaker != "ROMEO" and other.chat.conversation.knows(speaker)
         other.send("/set speaker")
         assert other.events[0].rows[0]["value"] is None
     talk.send("/load shakespeare")

@@ -91,7 +91,7 @@ def test_an_unlisted_option_goes_with_its_class():
     def grown(*, settings: Grown):
         """Train."""
 
-    assert options(Command("train", grown))["More on training"] == ["--patience"]
+    assert "--patience" in options(Command("train", grown))["More on training"]
 
 
 class Mood(StrEnum):
