@@ -60,7 +60,8 @@ def test_using_a_model_imports_nothing_heavy(rnnchat, line):
     rnnchat(*line.split())
     check = "assert not {'torch', 'onnx', 'textual', 'requests'} & set(sys.modules)"
     code = f"import sys; from rnnchat.tui.cli import run; assert not run(sys.argv[1:]); {check}"
-    done = subprocess.run([sys.executable, "-c", code, *line.split()], capture_output=True)
+    python = [sys.executable, "-X", "utf8"]  # `run` leaves the streams as it finds them.
+    done = subprocess.run([*python, "-c", code, *line.split()], capture_output=True)
     assert done.returncode == 0, done.stderr
 
 
