@@ -6,19 +6,7 @@ from ...plugins import Document, Event, Notice, UserError
 from ...plugins.cleaning import label_key
 from .reader import Reader
 
-__all__ = ["label_key", "labelled", "match_labels"]
-
-
-def match_labels(found: Iterable[str], known: list[str]) -> dict[str, int]:
-    """The place in a model's labels of each label that a corpus has."""
-    places = {label_key(label): place for place, label in enumerate(known)}
-    found = sorted(set(found))
-    if strange := [label for label in found if label_key(label) not in places]:
-        raise UserError(
-            f"The corpus has the labels {', '.join(strange[:8])}, and the model has "
-            f"{', '.join(known[:8])}.\nSay which is which: --label-map {strange[0]}={known[0]},..."
-        )
-    return {label: places[label_key(label)] for label in found}
+__all__ = ["label_key", "labelled"]
 
 
 def labelled(found: Iterable[Document | Event]) -> Iterator[Document | Event]:

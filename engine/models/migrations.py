@@ -22,8 +22,8 @@ def _record_from_1(fields: Fields) -> Fields:
 
 
 def _checkpoint_from_1(fields: Fields) -> Fields:
-    """Version 1 did not keep what its corpus was tokenised with."""
-    return fields | {"tokenizer": None, "vocabulary": None}
+    """Version 1 did not keep the model's record. `training/resuming.py` looks for it elsewhere."""
+    return fields | {"record": None}
 
 
 # Each step takes a file of that version to the next.

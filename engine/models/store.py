@@ -15,11 +15,11 @@ from ..system import cache
 from ..system.files import data_folder, remove_leftovers
 from .file import ModelFile
 from .record import TASK_NAMES, Task
+from .scripts import is_korean
 
 SUFFIX = ".safetensors"
 NAME = re.compile(r"\w(?:[\w .+-]{0,62}[\w+-])?")
 WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
-HANGUL = re.compile("[가-힣ㄱ-ㅣ]")
 
 
 def assets() -> Path:
@@ -116,7 +116,7 @@ def default(task: Task | None, text: str = "", *, for_words: bool = False) -> Pa
                 return path
         except UserError:
             continue  # `models` reports a damaged file; it must not block the others.
-    korean = len(HANGUL.findall(text)) * 3 > len(re.findall("[A-Za-z]", text))
+    korean = is_korean(text)
     language = "korean" if korean else "english"
     if task == "classify":
         name = f"{language}-sentiment"

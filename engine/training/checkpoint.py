@@ -34,9 +34,8 @@ class Run:
     """Whether an older model of the same name stays until this run finishes."""
     digests: list[str] = field(default_factory=list)
     plan: dict[str, Any] | None = None
-    tokenizer: dict[str, Any] | None = None
-    """The fitted tokenizer's record. With `vocabulary`, what the run was tokenised with."""
-    vocabulary: list[str] | None = None
+    record: dict[str, Any] | None = None
+    """The model's, so that its tokens stay the same whatever becomes of its base."""
     stage: int = 0
     steps: int = 0
     """Of the stages before this one."""

@@ -21,6 +21,7 @@ from ..models.shapes import weight_shapes
 from .checkpoint import Run
 from .clock import Clock
 from .events import Trained
+from .language.plan import LanguagePlan
 from .loop import Trainer
 from .machine import Machine
 from .setup import Setup
@@ -83,6 +84,8 @@ def fit_and_save(
     if last.touch_up:
         main = outcomes.get(run.stage - 1, outcome)
         outcome = replace(main, ended=outcome.ended) if outcome.ended in UNFINISHED else main
+    if outcome.ended == "budget" and _made_its_own_passes(setup, run, outcome):
+        outcome = replace(outcome, ended="overfit")
     last.eval()
     with torch.no_grad():
         measure = setup.finish(best)
@@ -91,6 +94,12 @@ def fit_and_save(
     if doubt := _doubt_about(trained):
         yield Notice(doubt)
     return trained
+
+
+def _made_its_own_passes(setup: Setup, run: Run, outcome: Outcome) -> bool:
+    """Fine-tuning leaves time unused on purpose, and the user should hear why."""
+    tunes = isinstance(setup.plan, LanguagePlan) and setup.plan.tunes
+    return tunes and run.settings.epochs is None and outcome.epochs >= setup.plan.epochs
 
 
 def _saving_seconds(setup: Setup, clock: Clock) -> float:
@@ -136,9 +145,8 @@ def _save(
         store.claim_new(None, f"{name}-{outcome.ended}") if aside else nullcontext(name) as saved_as
     ):
         path = store.model_path(saved_as)
-        save_model(
-            path, record, setup.network.weights(), settings.half or record.task == "classify"
-        )
+        half = settings.half or record.task == "classify"
+        save_model(path, record, setup.network.weights(), half, settings.int8)
     seconds = clock.seconds
     if aside:
         yield Notice(f"This run did not finish, so the old '{name}' stays.")

@@ -23,7 +23,7 @@ class Recipe:
     weight_decay: float
     schedule: Schedule
     embedding_share: float = 1.0
-    """Below 1 for embeddings that start out good: they move more slowly, and never decay."""
+    """Embeddings that start out trained have this share of the rate, and never decay."""
 
     def rate(self, progress: float) -> float:
         """A quick climb, then a straight line to zero (Defazio et al., 2023)."""
@@ -37,14 +37,14 @@ class Recipe:
 
     def create(self, network: nn.Module, half: bool) -> list[torch.optim.Optimizer]:
         """`half` lets SOAP multiply in bf16."""
-        rotated, slowed, decayed, biases = [], [], [], []
+        rotated, pretrained, decayed, biases = [], [], [], []
         for name, weights in network.named_parameters():
             if not weights.requires_grad:
                 continue
             if weights.ndim <= 1:
                 biases.append(weights)
             elif "embedding" in name:
-                (decayed if self.embedding_share == 1 else slowed).append(weights)
+                (decayed if self.embedding_share == 1 else pretrained).append(weights)
             elif self.optimizer == "soap" and weights.shape[1] <= WIDEST_ROTATED:
                 rotated.append(weights)
             else:
@@ -53,9 +53,9 @@ class Recipe:
             {"params": decayed, "weight_decay": self.weight_decay},
             {"params": biases, "weight_decay": 0.0},
         ]
-        if slowed:
+        if pretrained:
             groups.append(
-                {"params": slowed, "weight_decay": 0.0, "rate_share": self.embedding_share}
+                {"params": pretrained, "weight_decay": 0.0, "rate_share": self.embedding_share}
             )
         if self.optimizer == "soap":
             adam = torch.optim.AdamW(groups, betas=BETAS, fused=True)

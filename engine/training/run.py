@@ -10,24 +10,20 @@ from pathlib import Path
 
 from ...plugins import ReadOptions, UserError
 from ...plugins.events import Job
-from ..corpus.reader import Reader, expand_home, short_name
-from ..corpus.spool import Spool
-from ..loading.opening import open_weights
+from ..corpus.reader import expand_home, short_name
 from ..models import store
 from ..models.record import TASK_NAMES
 from ..models.summary import describe_model
 from ..runtimes.torch_device import torch_device
 from ..system.devices import Device
 from .checkpoint import Run
-from .classify.setup import ClassifierSetup
 from .events import Planned, Trained
 from .fitting import fit_and_save
-from .language.setup import LanguageSetup
 from .machine import Machine
-from .process import own_torch_settings, reusing_memory, seed_torch
+from .preparing import prepare
+from .process import own_torch_settings, reusing_memory
 from .settings import TrainSettings, apply_preset
-from .setup import Materials, Setup, inherit_shape
-from .weighting import WeightedReader
+from .setup import Setup
 
 
 def run_training(
@@ -53,13 +49,15 @@ def run_training(
             run.check_unchanged(settings)
             run.check_unchanged(reading)
             run.corpus = list(map(_absolute, corpus)) or run.corpus
+            picks_base = False
         else:
             run = _new_run(corpus, settings, reading, machine)
+            picks_base = settings.from_ is None and run.settings.from_ is None
             hint = short_name(corpus[0]).partition(".")[0]
             claim = store.claim_new(name, hint, force) if machine.leads else nullcontext(hint)
             name = stack.enter_context(claim)
             run.replaces = store.model_path(name).exists()
-        setup = yield from _prepare(run, corpus or run.corpus, machine, stack)
+        setup = yield from prepare(run, corpus or run.corpus, picks_base, machine, stack)
         with _interrupt_sets(stop), reusing_memory():
             yield _planned(name, setup, run, machine)
             return (yield from fit_and_save(name, setup, run, machine, stop))
@@ -74,45 +72,12 @@ def _new_run(corpus: list[str], settings: TrainSettings, reading: ReadOptions, o
         raise UserError(f"The preset {settings.preset} sets no epochs. Give --epochs or --time.")
     paths = {"valid": settings.valid and _absolute(settings.valid)}
     paths["embeddings"] = settings.embeddings and _absolute(settings.embeddings)
-    if settings.from_:
+    if settings.from_ and settings.from_.lower() == "none":
+        paths["from_"] = None
+    elif settings.from_:
         paths["from_"] = str(store.find(settings.from_).absolute())
     seed = on.agree(secrets.randbits(31) if settings.seed is None else settings.seed)
     return Run(list(map(_absolute, corpus)), settings.model_copy(update=paths), reading, seed)
-
-
-def _prepare(run: Run, corpus: list[str], machine: Machine, stack: ExitStack) -> Job[Setup]:
-    settings, base, valid = run.settings, None, None
-    if settings.from_:
-        base = open_weights(settings.from_, "--from")
-        if base.record.task != "lm":
-            raise UserError(f"--from needs a language model, and {base.path.stem} is a classifier.")
-        settings = inherit_shape(settings, base)
-    kind = LanguageSetup if settings.task == "lm" else ClassifierSetup
-
-    def read(reader: Reader | WeightedReader) -> Job[Spool]:
-        return stack.enter_context(closing((yield from Spool.read(kind.select(reader, settings)))))
-
-    weighted = WeightedReader(corpus, run.reading, settings.weight) if settings.weight else None
-    spool = yield from read(weighted or Reader(corpus, run.reading))
-    weights = weighted.document_weights if weighted else None
-    if settings.valid:
-        valid = yield from read(Reader(settings.valid, run.reading, "test"))
-    digests = [source.digest for source in (spool, valid, base) if source is not None]
-    if run.digests not in ([], digests) or machine.agree(digests) != digests:
-        raise UserError(
-            "The corpus (or the model of --from) has changed since this run began; its checkpoint "
-            "is intact. Resume with the original, or start over with --force."
-        )
-    run.digests = digests
-    seed_torch(run.seed, machine.device)
-    materials = Materials(spool, valid, base, settings, machine, run.seed, run.plan, weights)
-    setup = yield from kind.prepare(materials)
-    seed_torch(run.seed + machine.rank, machine.device)
-    run.plan = asdict(setup.plan)
-    inherited = base.record.credits if base else []
-    credits = list(dict.fromkeys([*inherited, *setup.record.credits, *settings.credit]))
-    setup.record = setup.record.model_copy(update={"credits": credits})
-    return setup
 
 
 def _planned(name: str, setup: Setup, run: Run, machine: Machine) -> Planned:

@@ -19,7 +19,7 @@ SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
 ONLY_FOR = {
     "lm": (
         *("hidden_per_token", "tied", "window", "stride", "context", "softmax", "preview"),
-        *("weight", "dialogue"),
+        *("weight", "dialogue", "int8"),
     ),
     "classify": (
         *("classifier", "ngrams", "pooling", "freeze", "embedded", "buckets"),
@@ -52,7 +52,10 @@ class TrainSettings(Options):
         default=None, gt=0, description="Passes over the corpus. Lifts the default time limit."
     )
     preset: str | None = Field(default=None, description="A preset's name, or a TOML file.")
-    from_: str | None = Field(default=None, description="A language model to start from.")
+    from_: str | None = Field(
+        default=None,
+        description="A model to start from, or none. Default: a starter that suits.",
+    )
     valid: str | None = Field(default=None, description="A corpus to validate on.")
     weight: list[str] = Field(
         default=[], description="Read a corpus more or less often: notes.txt=3. May be repeated."
@@ -124,6 +127,7 @@ class TrainSettings(Options):
     seed: int | None = Field(default=None, ge=0, lt=2**63, description="Repeat a run of --epochs.")
     preview: str | None = Field(default=None, description="Prompt of the samples shown meanwhile.")
     half: bool = Field(default=False, description="Store the weights in half the space.")
+    int8: bool = Field(default=False, description="Store the weights in a quarter of the space.")
     credit: list[str] = Field(
         default=[], description="Credit or terms to keep with the model and all made from it."
     )
@@ -133,8 +137,9 @@ class TrainSettings(Options):
             raise UserError("--time should be above zero, such as 90s, 5m or 2h.")
 
     def check_task(self) -> None:
+        given = self.model_dump(exclude_defaults=True)
         for name in ONLY_FOR["classify" if self.task == "lm" else "lm"]:
-            if getattr(self, name) not in (None, []):
+            if name in given:
                 raise UserError(f"{flag(name)} does nothing for --task {self.task}. Leave it out.")
 
     @property

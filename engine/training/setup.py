@@ -6,9 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...plugins import Document, Event, UserError
+from ...plugins import Document, Event
 from ...plugins.events import Job
-from ...plugins.options import flag, parse_spec
 from ..corpus.spool import Spool
 from ..corpus.tokens import TokenFile
 from ..models.file import ModelFile
@@ -18,8 +17,6 @@ from .machine import Machine
 from .optimizers import Recipe
 from .settings import OptimizerName, Order, Schedule, TrainSettings
 from .stage import Measure, Stage
-
-SHAPE_SETTINGS = {"cell", "hidden", "layers", "embedding_size", "tied", "context"}
 
 
 @dataclass(frozen=True)
@@ -71,6 +68,8 @@ class Materials:
     saved_plan: dict[str, Any] | None
     """A resumed run's."""
     document_weights: np.ndarray | None = None
+    earlier: Record | None = None
+    """A resumed language model's record. Its tokens and shape stay, whatever else has changed."""
 
 
 class Setup:
@@ -99,19 +98,3 @@ class Setup:
     def finish(self, best: Measure | None) -> Measure | None:
         """Any last touch to the network. Returns the final measure on held-out data."""
         return best
-
-
-def inherit_shape(settings: TrainSettings, base: ModelFile) -> TrainSettings:
-    """`--from` fixes the shape and the tokenizer."""
-    shape = base.record.architecture.model_dump(include=SHAPE_SETTINGS)
-    given = settings.model_dump(include=set(shape), exclude_none=True)
-    if settings.tokenizer:
-        given["tokenizer"] = parse_spec(settings.tokenizer)[0]
-    for name, value in given.items():
-        own = shape.get(name, base.record.tokenizer.name)
-        if value != own:
-            raise UserError(
-                f"{base.path.stem} has {flag(name)} {own}, and --from keeps that. "
-                f"Leave out {flag(name)}."
-            )
-    return settings.model_copy(update=shape)

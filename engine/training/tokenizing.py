@@ -8,8 +8,7 @@ from ...plugins.tokenizers.bpe import Bpe
 from ..corpus.numbering import number_corpus
 from ..corpus.tokens import TokenFile
 from ..corpus.withholding import PRIVATE, TwoRowRule
-from ..models.file import ModelFile
-from ..models.record import Special, TokenizerRecord
+from ..models.record import Record, Special, TokenizerRecord
 from ..models.vocabulary import SPECIAL_TOKENS, Vocabulary, describe_tokenizer, restore_tokenizer
 from .setup import Materials
 
@@ -28,17 +27,20 @@ def tokenize(
     rule: TwoRowRule | None = None,
 ) -> Job[Tokenized]:
     """`more_tokens` gives those that get an id whether or not the corpus uses them."""
-    if base := materials.base:
-        tokenizer = _without_private_merges(base.record.tokenizer)
-        known = _with_special_tokens(base, tokenizer)
+    if source := materials.earlier or (materials.base and materials.base.record):
+        tokenizer = _without_private_merges(source.tokenizer)
+        known = _with_special_tokens(source, tokenizer)
     else:
         tokenizer = describe_tokenizer(materials.settings.tokenizer or default_tokenizer)
         known = None
-    tokens = yield from number_corpus(materials.corpus, tokenizer, known, rule=rule)
+    grow = materials.earlier is None
+    tokens = yield from number_corpus(materials.corpus, tokenizer, known, grow, rule)
     fitted = tokenizer.model_copy(update={"state": tokens.notes["state"]})
     tokenizer = _without_private_merges(fitted)
     special = known.special if known else Special()
-    special = special.model_copy(update={"other": [*special.other, *tokens.notes["withheld"]]})
+    special = special.model_copy(
+        update={"other": sorted({*special.other, *tokens.notes["withheld"]})}
+    )
     own = Vocabulary(restore_tokenizer(tokenizer), tokens.notes["vocabulary"], special)
     vocabulary = Vocabulary(own.tokenizer, own.tokens + more_tokens(own), special)
     if rule and len(vocabulary) > len(own):
@@ -58,9 +60,9 @@ def _without_private_merges(tokenizer: TokenizerRecord) -> TokenizerRecord:
     return tokenizer.model_copy(update={"state": tokenizer.state | {"merges": merges}})
 
 
-def _with_special_tokens(base: ModelFile, tokenizer: TokenizerRecord) -> Vocabulary:
+def _with_special_tokens(record: Record, tokenizer: TokenizerRecord) -> Vocabulary:
     """An imported model may lack the special tokens that training needs."""
-    tokens, ids = list(base.record.vocabulary), base.record.special.model_dump()
+    tokens, ids = list(record.vocabulary), record.special.model_dump()
     for role, text in zip(("unknown", "start", "end"), SPECIAL_TOKENS, strict=True):
         if ids[role] is None:
             ids[role] = len(tokens)

@@ -85,7 +85,7 @@ def test_every_older_version_has_its_step():
 
 
 def saved_run(edit):
-    Run(["a.txt"], TrainSettings(hidden=8), ReadOptions(), 0, vocabulary=["a"]).save("m")
+    Run(["a.txt"], TrainSettings(hidden=8), ReadOptions(), 0, record={"a": 1}).save("m")
     saved = torch.load(store.checkpoint_path("m"), weights_only=True)
     edit(saved)
     torch.save(saved, store.checkpoint_path("m"))
@@ -94,10 +94,10 @@ def saved_run(edit):
 
 def test_what_a_checkpoint_lacks_takes_its_default():
     whole = saved_run(lambda _: None)
-    assert (whole.version, whole.vocabulary) == (migrations.CHECKPOINT_VERSION, ["a"])
-    older = saved_run(lambda saved: (saved["settings"].pop("half"), saved.pop("vocabulary")))
+    assert (whole.version, whole.record) == (migrations.CHECKPOINT_VERSION, {"a": 1})
+    older = saved_run(lambda saved: (saved["settings"].pop("half"), saved.pop("record")))
     assert older.settings.model_dump() == whole.settings.model_dump()
-    assert replace(older, settings=None) == replace(whole, settings=None, vocabulary=None)
+    assert replace(older, settings=None) == replace(whole, settings=None, record=None)
 
 
 @pytest.mark.parametrize(

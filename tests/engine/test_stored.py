@@ -64,7 +64,7 @@ def test_checkpoints_resume(home, name):
     (home / "checkpoints").mkdir(parents=True)
     shutil.copy(STORED / f"{name}.pt", home / "checkpoints")
     run = Run.load(name)
-    assert (run.version, run.tokenizer, run.vocabulary) == (1, None, None)
+    assert (run.version, run.record) == (1, None)
     done = train(name=name, resume=True)
     assert done.ended != "stopped" and done.steps > run.steps + run.trainer["at"]["step"]
     if name == "language":

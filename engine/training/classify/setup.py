@@ -23,13 +23,13 @@ from ..settings import TrainSettings
 from ..setup import Materials, Setup
 from ..stage import Measure, Stage
 from ..tokenizing import Tokenized, tokenize
+from ..vectors import fit_table, read_vectors
 from .course import Course
 from .examples import Examples, read_labels
 from .folds import HELD_OUT, assign_folds, pick_holdout
 from .plan import ClassifyPlan, has_first_rules, pick_plan
 from .rules import BY_WORD, PRETRAINED_VECTORS, pick_tokenizer, pick_validated_rows
 from .stages import Lesson
-from .vectors import fit_table, read_vectors
 
 SAMPLE_CHARACTERS = 1_000_000
 # A script with less of the letters than this is too little known to answer in.
@@ -99,8 +99,6 @@ class ClassifierSetup(Setup):
     @classmethod
     def prepare(cls, materials: Materials) -> Job[Self]:
         corpus, source = materials.corpus, materials.settings.embeddings
-        if source and materials.base:
-            raise UserError("--from brings its own embeddings. Leave out --embeddings.")
         scripts = script_shares("".join(corpus.sample(SAMPLE_CHARACTERS)))
         vectors: dict[str, np.ndarray] = {}
 

@@ -8,22 +8,23 @@ import torch
 
 from ....plugins import UserError
 from ....plugins.events import Job
-from ...models.file import count_parameters
+from ...models.file import as_saved, count_parameters
 from ...models.record import Record
 from ...models.shapes import weight_shapes
 from ...networks.language import LanguageNetwork
 from ...system.limits import check_memory
 from ..setup import Materials, Setup
-from ..stage import Stage
+from ..stage import Measure, Stage
 from ..tokenizing import Tokenized, tokenize
+from ..vectors import fit_table, read_vectors
 from .batches import Batches, Spans, pack, size_of
-from .embeddings import borrowed_embeddings
 from .plan import LanguagePlan, pick_plan
 from .rules import pick_tokenizer
 from .sizing import TOKENS_SCORED
 from .speakers import find_dialogue
 from .split import split_corpus
 from .stage import LanguageStage
+from .tuning import bias_towards
 
 # Weights, gradients, the optimisers' moments, the running average and the best copy.
 COPIES_OF_WEIGHTS = 10
@@ -31,6 +32,8 @@ COPIES_OF_WEIGHTS = 10
 FLOATS_PER_UNIT, FLOATS_PER_SCORE = 12, 3
 # Added to each token's count, so that none starts out impossible.
 UNSEEN_COUNT = 0.1
+# Of borrowed embeddings: a little more than random ones have, so that they count from the start.
+BORROWED_SPREAD = 0.15
 
 
 class LanguageSetup(Setup):
@@ -50,11 +53,10 @@ class LanguageSetup(Setup):
             raise UserError(f"One-hot input has no embeddings. Leave out {needless}.")
         self.plan = self.language_plan = plan
         dialogue, speakers = find_dialogue(corpus, settings.dialogue)
+        source = materials.base.record if materials.base else materials.earlier
         self.record = Record(
             task="lm",
-            architecture=materials.base.record.architecture
-            if materials.base
-            else plan.architecture,
+            architecture=source.architecture if source else plan.architecture,
             tokenizer=tokenizer,
             vocabulary=vocabulary.tokens,
             special=vocabulary.special,
@@ -84,7 +86,19 @@ class LanguageSetup(Setup):
             self.tokens, spans, plan.cut, self.materials.seed, machine.rank, machine.ranks, weigh
         )
         prompt = self.materials.settings.preview or ""
-        yield LanguageStage(self.language, self.record, plan, batches, self.held_out, prompt)
+        self.stage = LanguageStage(self.language, self.record, plan, batches, self.held_out, prompt)
+        if self.materials.settings.half or self.materials.settings.int8:
+            self.stage.closing_checks += 1
+        yield self.stage
+
+    def finish(self, best: Measure | None) -> Measure | None:
+        """Weights lose precision in a smaller file, so they are measured again as it holds them."""
+        half, int8 = self.materials.settings.half, self.materials.settings.int8
+        if not (half or int8):
+            return best
+        self.network.load(as_saved(self.record, self.network.weights(), half, int8))
+        with self.materials.machine.autocast():
+            return self.stage.validate() if self.stage.validates else None
 
     def _weigh(self, spans: Spans) -> np.ndarray:
         assert self.materials.document_weights is not None
@@ -103,10 +117,21 @@ class LanguageSetup(Setup):
             return network  # The checkpoint has the weights.
         if base:
             network.grow_from(base.weights(), len(base.record.vocabulary))
+            if plan.tunes:
+                network.output_bias.data = bias_towards(self._counts(), network.output_bias.data)
         elif source and network.embedding is not None:
-            size = plan.embedding_size
-            network.embedding.weight.data = borrowed_embeddings(source, self.vocabulary, size)
+            vectors = read_vectors(source, self.vocabulary, room=len(self.vocabulary))
+            table = fit_table(vectors, self.vocabulary.tokens, plan.embedding_size)
+            network.embedding.weight.data = table * (BORROWED_SPREAD / table.std())
         return network
+
+    def _counts(self) -> np.ndarray:
+        """Of the tokens that it trains on. The held-out ones must not flatter its validation."""
+        counts = self.tokens.counts.copy()
+        if self.held_out and self.held_out.tokens is self.tokens:
+            targets = np.concatenate([np.arange(*span) + 1 for span in self.held_out.spans])
+            counts -= np.bincount(self.tokens.take(targets), minlength=len(counts))
+        return counts.clip(min=0)
 
     def _check_memory(self) -> None:
         plan = self.language_plan

@@ -102,6 +102,9 @@ class Sizing:
         in_time = EFFICIENCY * self.work / (self.recurrent_weights(width, layers) + head)
         return min(in_time, self.tokens * (self.settings.epochs or math.inf))
 
+    def can_memorise(self, width: int, layers: int) -> bool:
+        return self.recurrent_weights(width, layers) > self._weights_filled(WEIGHTS_PER_TOKEN)
+
     @property
     def _given_width(self) -> int | None:
         if self.settings.hidden_per_token and not self.settings.hidden:
@@ -114,4 +117,7 @@ class Sizing:
 
     def _is_filled(self, width: int, layers: int) -> bool:
         per_token = WEIGHTS_PER_TOKEN if self.validates else WEIGHTS_PER_TOKEN_TO_RECITE
-        return self.recurrent_weights(width, layers) <= BASIC_WEIGHTS + per_token * self.tokens
+        return self.recurrent_weights(width, layers) <= self._weights_filled(per_token)
+
+    def _weights_filled(self, per_token: float) -> float:
+        return BASIC_WEIGHTS + per_token * self.tokens

@@ -118,7 +118,9 @@ class LanguageStage(Stage):
 
     def preview(self) -> Previewed:
         recites = size_of(self.batches.spans) < RECITES_UP_TO_TOKENS and not self.writer.record.ends
-        sampling = Sampling(length=PREVIEW_CHARACTERS, temperature=0 if recites else None)
+        sampling = Sampling(
+            length=PREVIEW_CHARACTERS, temperature=0 if recites else None, whole_words=False
+        )
         return Previewed(self.prompt, self.writer.sample(self.prompt, sampling))
 
     def get_extra_state(self) -> Any:

@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ....plugins import UserError
-from ...models.vocabulary import Vocabulary
+from ...plugins import Tokenizer, UserError
+from ..models.vocabulary import Vocabulary
 
 TABLE = re.compile(r"(word_embeddings|wte|embed_tokens|shared|^embeddings?)(\.weight)?$")
+# Stands before each token, so that the end of a word is not looked up as the start of one.
+CARRIER = "§"
 
 
 class Wanted:
@@ -36,7 +38,7 @@ def read_vectors(source: str, vocabulary: Vocabulary, room: int) -> dict[str, np
     elif path.is_dir() or (
         re.fullmatch(r"[\w.-]+/[\w.-]+", source) and path.suffix not in (".txt", ".vec", ".gz")
     ):
-        found = _from_model(source, wanted)
+        found = _from_model(source, wanted, vocabulary.tokenizer)
     else:
         raise UserError(f"There is no file {source}. --embeddings takes a file, or OWNER/MODEL.")
     if found.keys().isdisjoint(vocabulary.index):
@@ -82,12 +84,12 @@ def _from_text(path: Path, wanted: Wanted) -> dict[str, np.ndarray]:
     return found
 
 
-def _from_model(name: str, wanted: Wanted) -> dict[str, np.ndarray]:
+def _from_model(name: str, wanted: Wanted, own: Tokenizer) -> dict[str, np.ndarray]:
     """A word that the model splits gets the mean of its pieces."""
+    import tokenizers
     from safetensors import safe_open
-    from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(_model_file(name, "tokenizer.json"))
+    tokenizer = tokenizers.Tokenizer.from_file(_model_file(name, "tokenizer.json"))
     tokenizer.no_padding()
     with safe_open(_model_file(name, "model.safetensors"), framework="pt") as file:
         key = next(filter(TABLE.search, file.keys()), None)
@@ -97,12 +99,17 @@ def _from_model(name: str, wanted: Wanted) -> dict[str, np.ndarray]:
     for piece in tokenizer.decode_batch([[id] for id in range(tokenizer.get_vocab_size())]):
         wanted.offer(piece.strip())
     words = list(wanted.words)
-    encoded = tokenizer.encode_batch(
-        [f" {word.strip()}" for word in words], add_special_tokens=False
-    )
-    return {
-        word: table[e.ids].mean(axis=0) for word, e in zip(words, encoded, strict=True) if e.ids
-    }
+    # Words are looked up with a space before them, and subwords as they are spelled.
+    is_subwords = own.join(["a", "b"]) == "ab"
+    texts = [CARRIER + (word if is_subwords else f" {word.strip()}") for word in words]
+    vectors = {}
+    for word, cut in zip(
+        words, tokenizer.encode_batch(texts, add_special_tokens=False), strict=True
+    ):
+        ids = [id for id, (_, end) in zip(cut.ids, cut.offsets, strict=True) if end > len(CARRIER)]
+        if ids:
+            vectors[word] = table[ids].mean(axis=0)
+    return vectors
 
 
 def _model_file(name: str, file: str) -> str:

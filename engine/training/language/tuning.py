@@ -1,0 +1,50 @@
+"""The rules for fine-tuning a network that is far larger than the text could have trained.
+
+Such a network would know the text by heart within a minute. So the passes are fixed, and more time
+changes nothing. The constants were chosen on held-out parts of 100 KB of poems and of recipes.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..settings import OptimizerName
+from .sizing import Sizing
+
+# A text of fewer tokens is there to be recited.
+LEAST_TOKENS = 500
+# Characters are harder to memorise than subwords, and need more passes.
+EPOCHS, CHARACTER_EPOCHS = 4, 12
+DROPOUT, TOKEN_DROPOUT = 0.15, 0.0
+# A token that is new or rare must move far in its few appearances.
+EMBEDDING_SHARE = 1.5
+# Even a small text gets this many steps in a pass.
+STEPS_PER_EPOCH, LEAST_STEP_TOKENS = 24, 256
+# SOAP spends a second or two on finding its axes, which a very short run cannot win back.
+SOAP_FROM_STEPS = 40
+# How far the output bias moves towards the text's own counts, and the count that it half trusts.
+BIAS_SHARE, BIAS_SMOOTHING = 0.5, 3
+
+
+def applies(sizing: Sizing, width: int, layers: int) -> bool:
+    from_a_model = sizing.settings.from_ is not None
+    return from_a_model and sizing.tokens >= LEAST_TOKENS and sizing.can_memorise(width, layers)
+
+
+def pick_epochs(tied: bool) -> int:
+    return EPOCHS if tied else CHARACTER_EPOCHS
+
+
+def pick_step_tokens(usual: float, tokens: int) -> float:
+    return min(usual, max(LEAST_STEP_TOKENS, tokens / STEPS_PER_EPOCH))
+
+
+def pick_optimizer(steps: float) -> OptimizerName:
+    return "soap" if steps >= SOAP_FROM_STEPS else "adamw"
+
+
+def bias_towards(counts: np.ndarray, bias: Tensor) -> Tensor:
+    """Favours the text's own words from the first step, and lowers those that it never uses."""
+    found = torch.from_numpy(counts).float()
+    expected = bias.softmax(dim=0) * found.sum()
+    return bias + BIAS_SHARE * ((found + BIAS_SMOOTHING) / (expected + BIAS_SMOOTHING)).log()
