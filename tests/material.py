@@ -7,10 +7,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from rnnchat.engine import cells
+
 ROOT = Path(__file__).parents[1]
 RNNCHAT = [sys.executable, "-m", "rnnchat.tui"]
 TOKENIZERS = ["char", "word", "bpe"]
-CELLS = ["lstm", "gru", "rnn"]
+CELLS = list(cells.CELLS)
 GOOD = ["lovely", "superb", "warm", "clever", "délicieux"]
 BAD = ["dull", "awful", "cold", "clumsy", "tedious"]
 

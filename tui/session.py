@@ -20,6 +20,8 @@ class Session(Context):
     """The command line's. The chat's adds a current model and settings that last."""
 
     interactive = False
+    offers_stdin = True
+    """False in the chat, where standard input holds the next messages."""
 
     def __init__(self) -> None:
         self.stop = threading.Event()

@@ -19,7 +19,7 @@ NATS_PER_LETTER = 0.5
 
 
 class Speakers:
-    """Older models record no names, and no model records rare ones, so the model is asked too."""
+    """Older models record no names, so the model itself is asked."""
 
     def __init__(self, model: LanguageModel) -> None:
         assert model.record.dialogue
@@ -47,7 +47,8 @@ class Speakers:
         for known in self.names:
             if known.casefold() == name.casefold():
                 return known
-        if self.nameless or not re.fullmatch(SPEAKER, name):
+        recorded = self._model.record.speakers
+        if recorded or self.nameless or not re.fullmatch(SPEAKER, name):
             return None
         return next(filter(self._has_learned, (name, name.upper(), name.title())), None)
 

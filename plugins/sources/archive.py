@@ -2,7 +2,7 @@ import importlib
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO, TYPE_CHECKING
 
 from ..encoding import encoding_of
@@ -44,7 +44,12 @@ class Archive(Source):
                     parts = [
                         p.replace(":", "_") for p in PurePosixPath(name.replace("\\", "/")).parts
                     ]
-                    if content is None or not parts or parts[0] == "/" or ".." in parts:
+                    if (
+                        content is None
+                        or not parts
+                        or PureWindowsPath(name).anchor
+                        or ".." in parts
+                    ):
                         yield Skipped("link or unsafe path", name)
                     elif number > MOST_MEMBERS:
                         raise UserError(

@@ -1,8 +1,11 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from material import ROOT, code_blocks, story, write
 
-from rnnchat.engine import Placement, export, load
+from rnnchat.engine import Placement, TrainSettings, export, load, train
 from rnnchat.engine.cells import CELLS
 
 SHAPES = [
@@ -37,10 +40,17 @@ def test_int8_is_smaller_and_nearly_as_good(trained, cell):
     assert load(small.path).evaluate(text).loss < 1.01 * load(full.path).evaluate(text).loss
 
 
-def test_the_documented_scripts_are_those_that_test_stored_runs():
-    stored = ROOT / "tests" / "stored" / "version-1"
-    scripts = [(stored / f"{name}.py.txt").read_text("utf-8") for name in ("generate", "classify")]
-    assert code_blocks("docs/onnx.md", "python")[:2] == scripts
+def test_the_documented_script_spaces_words_that_end_in_a_mark():
+    text = write("a.txt", "मुझे यह गाना पसंद आया " * 40)
+    done = train(text, TrainSettings(tokenizer="word", hidden=16, epochs=100, seed=0))
+    script = write("generate.py", code_blocks("docs/onnx.md", "python")[0])
+    command = [sys.executable, "-X", "utf8", script, export(done.name).path, "मुझे", "0"]
+    assert "मुझे यह गाना पसंद आया मुझे" in subprocess.check_output(command).decode()
+
+
+def test_the_documented_classifier_script_is_the_one_that_test_stored_runs():
+    stored = ROOT / "tests" / "stored" / "version-1" / "classify.py.txt"
+    assert code_blocks("docs/onnx.md", "python")[1] == stored.read_text("utf-8")
 
 
 def test_export_overwrites_nothing(trained, rnnchat):

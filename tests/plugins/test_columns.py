@@ -143,3 +143,9 @@ def test_train_and_test_files():
     write("set/train.tsv", lines("{text}\t{label}"))
     write("set/test.tsv", "unseen words\tpositive\n")
     assert read("set") == ROWS
+
+
+def test_a_column_called_text_may_hold_words_with_digits():
+    rows = [{"text": f"w{at} key{at % 3} w{at * 7}", "label": f"c{at % 3}"} for at in range(90)]
+    first = next(read_corpus(write("a.jsonl", rows)))
+    assert (first.text, first.label) == ("w0 key0 w0", "c0")

@@ -26,6 +26,8 @@ class Question(UserError):
 
 
 class Chat(Session):
+    offers_stdin = False
+
     def __init__(self, model: str | None, placement: Placement, interactive: bool = True) -> None:
         super().__init__()
         self.interactive = interactive

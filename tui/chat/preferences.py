@@ -26,7 +26,9 @@ class Preferences(Sampling):
 
     @property
     def sampling(self) -> Sampling:
-        return Sampling(**self.model_dump(include=set(Sampling.model_fields)))
+        return Sampling(
+            **self.model_dump(include=set(Sampling.model_fields), exclude_defaults=True)
+        )
 
     @classmethod
     def load(cls) -> "Preferences":

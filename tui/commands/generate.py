@@ -39,9 +39,7 @@ def sample(
 ) -> Iterator[Event]:
     """Continue a prompt, or write from the start."""
     if prompt is None:
-        # In the chat, standard input holds the next messages.
-        is_command_line = type(session) is Session
-        prompt = (yield from piped_prompt()) if is_command_line else ""
+        prompt = (yield from piped_prompt()) if session.offers_stdin else ""
     # A shell makes a real line break hard to type.
     stops = [form for stop in sampling.stop for form in {stop, stop.replace("\\n", "\n")}]
     sampling = session.sampling(sampling.model_copy(update={"stop": stops}) if stops else sampling)

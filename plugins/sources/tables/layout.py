@@ -25,7 +25,7 @@ def pick_text(item: Input, columns: list[Column], question: Column | None) -> Co
         others = [column for column in columns if column is not label]
     if len(columns) == 1 and others:
         return others[0]
-    wordy = [column for column in others if column.values and not column.is_numeric]
+    wordy = [column for column in others if column.values and _may_be_text(column)]
     unlike_labels = [column for column in wordy if not _named([column], LABEL_NAMES)]
     candidates = [c for c in unlike_labels if not c.is_nearly_empty] or unlike_labels
     candidates = candidates or [c for c in wordy if c.has_phrases and not c.is_few]
@@ -44,6 +44,13 @@ def pick_text(item: Input, columns: list[Column], question: Column | None) -> Co
             "Name one with --text-column."
         )
     return texts[0]
+
+
+def _may_be_text(column: Column) -> bool:
+    """Digits are never the text, but a column that is named for text may hold codes among words."""
+    if not column.is_numeric:
+        return True
+    return bool(_named([column], TEXT_NAMES)) and column.has_phrases and column.letters >= 1
 
 
 def label_candidates(item: Input, columns: list[Column], text: Column) -> list[Column]:
