@@ -27,8 +27,8 @@ def presets() -> None:
 
 
 def defaults() -> None:
-    measure("alice")
-    measure("shakespeare")
+    measure("alice", "--from", "none")
+    measure("shakespeare", "--from", "none")
     measure("imdb", "--task", "classify")
 
 

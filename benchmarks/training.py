@@ -103,7 +103,7 @@ def defaults_long() -> None:
 
 
 def _defaults(budget: int) -> None:
-    """No option but the time, on texts unlike Shakespeare. The last twentieth is the test."""
+    """From nothing, on texts unlike Shakespeare. The last twentieth is the test."""
     for corpus in (
         DATA / "books" / "pride-and-prejudice.txt",
         DATA / "korean" / "novels.txt",
@@ -111,18 +111,23 @@ def _defaults(budget: int) -> None:
     ):
         text = rnnchat("corpus", corpus, "--dump")["text"]
         cut = len(text) * 19 // 20
-        run, result = trained_loss(write("a.txt", text[:cut]), write("b.txt", text[cut:]), budget)
+        run, result = trained_loss(write("a.txt", text[:cut]), write("b.txt", text[cut:]), budget, "--from", "none")
         took = f"{run['seconds']:.0f} s ({run['ended']})"
         report(corpus.name, took, shape_of(run), f"{result['bits_per_char']:.3f} bits/char")
 
 
 def fine_tuning() -> None:
-    """50 KB of a book that the starter has not read, and the next 20 KB as the test."""
+    """100 KB of text that the starter has not read, with default settings and from nothing."""
     text = rnnchat("corpus", DATA / "books" / "alice.txt", "--dump")["text"]
-    train, valid = write("a.txt", text[:50_000]), write("b.txt", text[50_000:70_000])
-    for label, flags in (("from scratch", ()), ("--from english", ("--from", "english"))):
-        _, result = trained_loss(train, valid, 10, *flags)
-        report("50 KB in 10 s", label, f"{result['bits_per_char']:.3f} bits/char")
+    texts = {"alice": (write("a.txt", text[:100_000]), write("b.txt", text[100_000:125_000]))}
+    for name in ("en-poems", "en-recipes"):
+        texts[name] = DATA / "small" / name / "train.jsonl", DATA / "small" / name / "test.jsonl"
+    for name, (train, test) in texts.items():
+        for flags in ((), ("--from", "none")):
+            run, result = trained_loss(train, test, 60, *flags)
+            typing = rnnchat("eval", test, "-m", run["name"], "--typing", "--memory")
+            figures = f"{result['bits_per_char']:.3f} bits/char", f"top-3 {typing['top3']:.1%}"
+            report(name, f"from {run['from']}", f"{run['seconds']:.0f} s", *figures)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,6 @@ from rnnchat.tui.chat.chat import Chat
 
 LINES = [
     "Hello, how are you?",
-    "안녕하세요",
     "What do you like to do at the weekend?",
     "/classify Great screen, but the battery dies in an hour",
 ]

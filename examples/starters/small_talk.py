@@ -33,7 +33,7 @@ def dialogue(talk: dict[str, list[Topic]], pick: random.Random) -> str:
     if pick.random() < PARTED_SHARE:
         topics.append(pick.choice(talk["parting"]))
     casual = pick.random() < CASUAL_SHARE
-    return "\n".join(line for topic in topics for line in exchange(topic, casual, pick)) + "\n"
+    return "\n".join(line for topic in topics for line in exchange(topic, casual, pick))
 
 
 if __name__ == "__main__":

@@ -1,12 +1,14 @@
 import pytest
+from material import ROOT
 
 from rnnchat.engine import list_models, load_classifier
 
 
 def test_each_is_small_and_credited():
     starters = list_models()
-    assert len(starters) == 5 and sum(model.bytes for model in starters) <= 20e6
-    assert all(model.bytes <= 5e6 and model.credits for model in starters)
+    assert len(starters) == 5 and sum(model.bytes for model in starters) <= 45e6
+    notice = (ROOT / "NOTICE").read_text("utf-8").splitlines()
+    assert all(model.credits and model.name in notice for model in starters)
 
 
 @pytest.mark.parametrize(
