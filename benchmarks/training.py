@@ -111,7 +111,9 @@ def _defaults(budget: int) -> None:
     ):
         text = rnnchat("corpus", corpus, "--dump")["text"]
         cut = len(text) * 19 // 20
-        run, result = trained_loss(write("a.txt", text[:cut]), write("b.txt", text[cut:]), budget, "--from", "none")
+        run, result = trained_loss(
+            write("a.txt", text[:cut]), write("b.txt", text[cut:]), budget, "--from", "none"
+        )
         took = f"{run['seconds']:.0f} s ({run['ended']})"
         report(corpus.name, took, shape_of(run), f"{result['bits_per_char']:.3f} bits/char")
 

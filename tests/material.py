@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 import sys
+from itertools import accumulate
 from pathlib import Path
 
 from rnnchat.engine import cells
@@ -59,6 +60,24 @@ def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode())
     return path
+
+
+def write_parquet(path, rows):
+    from arro3 import core, io
+
+    def column(values):
+        if isinstance(values[0], dict):
+            parts = {key: column([value[key] for value in values]) for key in values[0]}
+            fields = [core.Field(key, part.type) for key, part in parts.items()]
+            return core.struct_array(list(parts.values()), fields=fields)
+        if isinstance(values[0], list):
+            ends = core.Array([0, *accumulate(map(len, values))], core.DataType.int32())
+            return core.list_array(ends, column([item for value in values for item in value]))
+        is_text = isinstance(values[0], str)
+        return core.Array(values, core.DataType.string() if is_text else core.DataType.int64())
+
+    columns = {key: column([row[key] for row in rows]) for key in rows[0]}
+    io.write_parquet(core.Table.from_pydict(columns), path)
 
 
 def spawn(*arguments, env=None, **options):

@@ -1,11 +1,10 @@
 import json
 from pathlib import Path
 
-import carquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from material import write
+from material import write, write_parquet
 
 from rnnchat.engine import ReadOptions, read_corpus
 from rnnchat.plugins import Source, Turn, check_source, dialogue
@@ -186,7 +185,7 @@ def test_openai_messages():
     parts = [m | {"content": [{"type": "text", "text": m["content"]}]} for m in messages]
     write("a.jsonl", [{"messages": messages}, {"messages": parts}])
     write("b.jsonl", [messages, messages])
-    carquet.write_table({"messages": [messages, messages]}, "a.parquet")
+    write_parquet("a.parquet", [{"messages": messages}] * 2)
     for name in ("a.jsonl", "b.jsonl", "a.parquet"):
         assert read(name) == ["user: Photo\nassistant: Of what?\n"] * 2
 

@@ -4,11 +4,10 @@ import json
 from pathlib import Path
 from zipfile import ZipFile
 
-import carquet
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from material import ROOT, write
+from material import ROOT, write, write_parquet
 
 from rnnchat.engine import ReadOptions, UserError, read_corpus
 
@@ -63,7 +62,7 @@ def test_other_formats():
     write("a.jsonl", objects)
     write("a.json", json.dumps({"data": objects}, indent=1))
     write("a.txt", "".join(f"__label__{label} {text}\n" for text, label in ROWS))
-    carquet.write_table({key: [row[key] for row in objects] for key in objects[0]}, "a.parquet")
+    write_parquet("a.parquet", objects)
     for name in ("a.jsonl", "a.json", "a.txt", "a.parquet"):
         assert read(name) == ROWS
 

@@ -22,11 +22,13 @@ class Parquet(Source):
 
 
 def _records(item: Input) -> Iterator[dict[str, Any]]:
-    from carquet import CarquetError, ParquetFile
+    from arro3.io import read_parquet
 
-    try:
-        with ParquetFile(item.path, memory_map=False, num_threads=1) as file:
-            for batch in file.iter_batches(BATCH_ROWS):
-                yield from batch.to_pylist()
-    except (CarquetError, UnicodeError):
-        raise UserError(f"{item.name} is damaged, or not Parquet. Save it again.") from None
+    with item.path.open("rb") as file:
+        try:
+            for batch in read_parquet(file, batch_size=BATCH_ROWS):
+                yield from batch.to_struct_array().to_pylist()
+        except (KeyboardInterrupt, GeneratorExit):
+            raise
+        except BaseException:  # Its errors share no class, and a Rust panic is no Exception.
+            raise UserError(f"{item.name} is damaged, or not Parquet. Save it again.") from None
