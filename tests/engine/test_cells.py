@@ -47,10 +47,10 @@ CELL = Scaled()
 WITH_THE_FILE = """
 import pkgutil, sys
 
-def with_the_file(path, find=pkgutil.iter_modules):
+def with_the_file(path, find=pkgutil.iter_modules, **options):
     if path[0].endswith("cells"):
         path.append("added")
-    return find(path)
+    return find(path, **options)
 
 pkgutil.iter_modules = with_the_file
 from rnnchat.tui import cli
