@@ -6,6 +6,7 @@ from ...source import Input, Reading, Source
 from .records import read_records
 
 BATCH_ROWS = 2048
+SIGNATURE = b"PAR1"
 
 
 class Parquet(Source):
@@ -22,13 +23,22 @@ class Parquet(Source):
 
 
 def _records(item: Input) -> Iterator[dict[str, Any]]:
+    from arro3.core import DataType
     from arro3.io import read_parquet
 
+    damaged = UserError(f"{item.name} is damaged, or not Parquet. Save it again.")
     with item.path.open("rb") as file:
+        # The library would print a panic of its own for a file that was cut short.
+        file.seek(max(0, item.path.stat().st_size - len(SIGNATURE)))
+        if file.read() != SIGNATURE:
+            raise damaged
         try:
             for batch in read_parquet(file, batch_size=BATCH_ROWS):
-                yield from batch.to_struct_array().to_pylist()
+                # It cannot give an interval to Python, and no text or label is one.
+                kinds = batch.schema.types
+                kept = [at for at, kind in enumerate(kinds) if not DataType.is_interval(kind)]
+                yield from batch.select(kept).to_struct_array().to_pylist()
         except (KeyboardInterrupt, GeneratorExit):
             raise
         except BaseException:  # Its errors share no class, and a Rust panic is no Exception.
-            raise UserError(f"{item.name} is damaged, or not Parquet. Save it again.") from None
+            raise damaged from None
