@@ -103,3 +103,12 @@ def test_a_weight_names_its_corpus():
     for wrong in ("notes", "notes=0", "notes=nan", "nots=2"):
         with pytest.raises(UserError, match="--weight"):
             parse_weights(corpus, [wrong])
+
+
+@pytest.mark.parametrize("line_end", ["\n", " "])
+def test_a_model_of_one_document_starts_with_a_whole_word(line_end):
+    text = story().replace("\n", line_end)
+    model = load(train(write("a.txt", text), TrainSettings(epochs=8, **SMALL)).name)
+    firsts = [sample.split()[0] for sample in model.samples("", Sampling(length=20, seed=0), 100)]
+    # Starting anywhere, a fifth would be whole. So small a model also misspells some.
+    assert sum(first in text.split() for first in firsts) >= 55

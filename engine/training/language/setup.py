@@ -34,6 +34,8 @@ FLOATS_PER_UNIT, FLOATS_PER_SCORE = 12, 3
 UNSEEN_COUNT = 0.1
 # Of borrowed embeddings: a little more than random ones have, so that they count from the start.
 BORROWED_SPREAD = 0.15
+# What a new line or sentence follows, the best first, and how often it takes to learn that.
+LINE_OPENERS, LEAST_OPENINGS = ("\n", ". ", " ", "."), 10
 
 
 class LanguageSetup(Setup):
@@ -92,13 +94,26 @@ class LanguageSetup(Setup):
         yield self.stage
 
     def finish(self, best: Measure | None) -> Measure | None:
-        """Weights lose precision in a smaller file, so they are measured again as it holds them."""
+        if self.held_out and not self.record.ends:
+            self._start_like_a_line()
+        # Weights lose precision in a smaller file, so they are measured again as it holds them.
         half, int8 = self.materials.settings.half, self.materials.settings.int8
         if not (half or int8):
             return best
         self.network.load(as_saved(self.record, self.network.weights(), half, int8))
         with self.materials.machine.autocast():
             return self.stage.validate() if self.stage.validates else None
+
+    def _start_like_a_line(self) -> None:
+        """One long document has one start, too few to learn from: samples would begin in mid-word.
+
+        So the start token takes the embedding of a line break, or of the nearest thing to one.
+        """
+        index, embedding = self.vocabulary.index, self.language.embedding
+        openers = [index[text] for text in LINE_OPENERS if text in index]
+        learned = [id for id in openers if self.tokens.counts[id] >= LEAST_OPENINGS]
+        if learned and embedding is not None:
+            embedding.weight.data[self.vocabulary.special.start] = embedding.weight.data[learned[0]]
 
     def _weigh(self, spans: Spans) -> np.ndarray:
         assert self.materials.document_weights is not None

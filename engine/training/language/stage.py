@@ -67,7 +67,6 @@ class LanguageStage(Stage):
 
     def forward(self) -> Tensor:
         batch = next(self.batches)
-        self._start_some_lines(batch.inputs[0], batch.fresh)
         inputs, targets, carried = (
             torch.from_numpy(array).to(self.device)
             for array in (batch.inputs, batch.targets, ~batch.fresh[:, None])
@@ -76,13 +75,6 @@ class LanguageStage(Stage):
         self.state = tuple(part.detach() for part in state)
         self.tokens += int((batch.targets != IGNORED).sum())
         return self.loss(self.language, features.flatten(0, 1), targets.flatten())
-
-    def _start_some_lines(self, first_inputs: np.ndarray, fresh: np.ndarray) -> None:
-        """One long document has one start. Lines stand in, so that a sample can begin anywhere."""
-        line_break = self.writer.core.vocabulary.index.get("\n")
-        record = self.writer.record
-        if self.validates and not record.ends and line_break is not None:
-            first_inputs[fresh & (first_inputs == line_break)] = record.special.start
 
     def validate(self) -> Measure:
         assert self.held_out is not None
