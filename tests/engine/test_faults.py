@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from material import RNNCHAT, as_printed, korean_story, reviews, run, spawn, story, write
+from material import as_printed, korean_story, reviews, run, spawn, story, write
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
@@ -34,6 +34,15 @@ for _ in sys.stdin:
             train("a.txt", TrainSettings(epochs=1, hidden=16), name="m", force=True, device="cpu")
     os.wait()
     print("gone", flush=True)
+"""
+
+# A gloo thread that outlives the run can abort the process as Python exits.
+RANK = """
+import pathlib, sys
+from rnnchat.tui import cli
+status = cli.run(sys.argv[1:])
+threads = [path.read_text() for path in pathlib.Path("/proc/self/task").glob("*/comm")]
+sys.exit(status or any("gloo" in name for name in threads))
 """
 
 
@@ -157,8 +166,11 @@ def test_two_ranks_write_one_model(home, task):
         "127.0.0.1",
     ]
     command = ["train", corpus, "--task", task, "--time", "3", "--device", "cpu", "--json"]
-    out = subprocess.check_output([*launch, *loopback, *RNNCHAT, *command], timeout=120)
+    rank = [sys.executable, "-c", RANK]
+    out = subprocess.check_output([*launch, *loopback, *rank, *command], timeout=120)
     events = list(map(json.loads, out.splitlines()))
-    assert "2 ranks" in events[0]["device"] and events[-1]["valid_loss"] < 1.5
+    assert "2 ranks" in events[0]["device"]
+    # Guessing costs 3.5 nats a character, and 0.69 a review.
+    assert events[-1]["valid_loss"] < (1.5 if task == "lm" else 0.35)
     assert [event["event"] for event in events].count("trained") == 1
     assert [path.name for path in (home / "models").iterdir()] == ["a.safetensors"]

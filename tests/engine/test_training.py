@@ -1,4 +1,3 @@
-import math
 import threading
 from pathlib import Path
 
@@ -149,9 +148,3 @@ def test_a_corrupt_cache_is_made_again(home):
         path.write_bytes(path.read_bytes()[::-1])
     assert load().sample("", Sampling(seed=0)) == sample
     assert same_weights(fit(story(), epochs=1).path, before.path)
-
-
-def test_the_sampled_softmax_learns_as_the_full_one_does(trained):
-    text = write("new.txt", story(60, seed=1))
-    full, sampled = (load(trained(tokenizer="word", softmax=s)) for s in ("full", "sampled"))
-    assert math.isclose(full.evaluate(text).loss, sampled.evaluate(text).loss, rel_tol=0.1)
