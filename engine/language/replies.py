@@ -26,9 +26,11 @@ DRAWS = 16
 # Drawing stops once this share has finished: the rest are long, and waiting for them is slow.
 ENOUGH_FINISHED = 0.7
 TURN_CHARACTERS = 160
-# How much of a reply's likelihood after no line at all is taken off its score. At 0.6 the English
-# starter says "Hi!" to much that is no greeting, and at 1 it prefers nonsense.
-BLANDNESS_WEIGHT = 0.8
+# How much of a reply's likelihood after no line at all is taken off its score. More would pick the
+# true reply more often among good ones, but among a small model's own draws it prefers nonsense.
+BLANDNESS_WEIGHT = 0.35
+# One stray word spoils a short turn, and picking among draws gives variety enough.
+CHAT_TEMPERATURE = 0.5
 # A reply with this share of its word pairs from one earlier line is an echo or a repeat.
 MOST_COPIED = 0.6
 
@@ -88,6 +90,8 @@ def _for_drawing(core: Core, sampling: Sampling) -> Sampling:
         length = min(ending.length, ending.min_length + TURN_CHARACTERS * (ending.sentences or 1))
     stop = [*sampling.stop, AFTER_TURN[core.record.dialogue]]
     changes = {"length": length, "min_length": max(1, ending.min_length), "sentences": None}
+    if core.record.dialogue == "chat" and sampling.temperature is None and not sampling.sampler:
+        changes["temperature"] = CHAT_TEMPERATURE
     return sampling.model_copy(update={**changes, "stop": stop})
 
 
