@@ -25,6 +25,8 @@ LOSS_PARTS, MOST_LOSS_STEPS = 20, 100
 DIVERGED_ON_THE_WAY = 3
 # At the end, a quarter more than that is enough.
 DIVERGED_AT_THE_END = 0.25
+# A large network takes a good part of a second to write a sample.
+LEAST_SECONDS_FOR_PREVIEW = 2
 
 
 class Trainer:
@@ -122,7 +124,8 @@ class Trainer:
                     self.keeper.offer(measure, at.loss)
                 accuracy = stage.train_accuracy()
             at.check_seconds = self.clock.seconds - started
-            if math.isinf(self.clock.limit) or (not at.ended and self._previews.due()):
+            has_time = not at.ended and self.clock.left > LEAST_SECONDS_FOR_PREVIEW
+            if math.isinf(self.clock.limit) or (has_time and self._previews.due()):
                 preview = stage.preview()
                 self._previews.done()
         stage.train()

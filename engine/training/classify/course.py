@@ -35,7 +35,9 @@ COUNTING_SHARE = 0.35
 NGRAM_SHARE, FIRST_PASS_SHARE = 0.25, 0.7
 # What they usually take, where a checkpoint does not say.
 USUAL_NGRAM_SHARE = 0.05
-# The second fit has more rows, so it gets this many times the seconds of the first.
+# The second fit has a tenth more rows, so this many times the first one's seconds are kept for it.
+REFIT_RESERVE = 1.15
+# With time to spare, it may make this many times the first one's passes.
 REFIT_ALLOWANCE = 1.3
 # A tenth fewer steps cost less than the held-out rows bring.
 REFIT_LEAST_STEPS = 0.9
@@ -79,7 +81,7 @@ class Course:
 
         left = first.outcome.seconds_left if first.outcome else self.seconds
         took = first.outcome.step_seconds if first.outcome else USUAL_NGRAM_SHARE * self.seconds
-        net, reserve = self._net_stage(evidence), REFIT_ALLOWANCE * took
+        net, reserve = self._net_stage(evidence), REFIT_RESERVE * took
         refits = len(lesson.train) < len(self.all_rows) and 2 * reserve <= left
         if math.isfinite(left):
             net.reserve = self._weighing_seconds() + (reserve if refits else 0)

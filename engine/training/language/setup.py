@@ -24,7 +24,7 @@ from .sizing import TOKENS_SCORED
 from .speakers import find_dialogue
 from .split import split_corpus
 from .stage import LanguageStage
-from .tuning import bias_towards
+from .tuning import bias_towards, pick_validated
 
 # Weights, gradients, the optimisers' moments, the running average and the best copy.
 COPIES_OF_WEIGHTS = 10
@@ -88,7 +88,10 @@ class LanguageSetup(Setup):
             self.tokens, spans, plan.cut, self.materials.seed, machine.rank, machine.ranks, weigh
         )
         prompt = self.materials.settings.preview or ""
-        self.stage = LanguageStage(self.language, self.record, plan, batches, self.held_out, prompt)
+        held_out, seconds = self.held_out, self.materials.settings.seconds
+        if held_out and seconds and plan.tunes:
+            held_out = held_out._replace(spans=pick_validated(held_out.spans, seconds))
+        self.stage = LanguageStage(self.language, self.record, plan, batches, held_out, prompt)
         if self.materials.settings.half or self.materials.settings.int8:
             self.stage.closing_checks += 1
         yield self.stage

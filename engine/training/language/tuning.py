@@ -4,11 +4,14 @@ Such a network would know the text by heart within a minute. So the passes are f
 changes nothing. The constants were chosen on held-out parts of 100 KB of poems and of recipes.
 """
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from ..settings import OptimizerName
+from .batches import Spans, size_of
 from .sizing import Sizing
 
 # A text of fewer tokens is there to be recited.
@@ -24,6 +27,8 @@ STEPS_PER_EPOCH, LEAST_STEP_TOKENS = 24, 256
 SOAP_FROM_STEPS = 40
 # How far the output bias moves towards the text's own counts, and the count that it half trusts.
 BIAS_SHARE, BIAS_SMOOTHING = 0.5, 3
+# Such a network reads slowly, so a short run can validate on only this much.
+VALIDATED_PER_SECOND, LEAST_VALIDATED = 200, 400
 
 
 def applies(sizing: Sizing, width: int, layers: int) -> bool:
@@ -41,6 +46,11 @@ def pick_step_tokens(usual: float, tokens: int) -> float:
 
 def pick_optimizer(steps: float) -> OptimizerName:
     return "soap" if steps >= SOAP_FROM_STEPS else "adamw"
+
+
+def pick_validated(held_out: Spans, seconds: float) -> Spans:
+    afforded = max(LEAST_VALIDATED, VALIDATED_PER_SECOND * seconds)
+    return held_out[:: math.ceil(size_of(held_out) / afforded)]
 
 
 def bias_towards(counts: np.ndarray, bias: Tensor) -> Tensor:
