@@ -29,8 +29,8 @@ TURN_CHARACTERS = 160
 # How much of a reply's likelihood after no line at all is taken off its score. More would pick the
 # true reply more often among good ones, but among a small model's own draws it prefers nonsense.
 BLANDNESS_WEIGHT = 0.35
-# One stray word spoils a short turn, and picking among draws gives variety enough.
-CHAT_TEMPERATURE = 0.5
+# One stray word spoils a short turn. Any cooler, and all the draws may be the same bland reply.
+CHAT_TEMPERATURE = 0.7
 # A reply with this share of its word pairs from one earlier line is an echo or a repeat.
 MOST_COPIED = 0.6
 

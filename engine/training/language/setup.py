@@ -35,7 +35,7 @@ UNSEEN_COUNT = 0.1
 # Of borrowed embeddings: a little more than random ones have, so that they count from the start.
 BORROWED_SPREAD = 0.15
 # What a new line or sentence follows, the best first, and how often it takes to learn that.
-LINE_OPENERS, LEAST_OPENINGS = ("\n", ". ", " ", "."), 10
+LINE_OPENERS, LEAST_OPENINGS = ("\n", ". ", " "), 10
 
 
 class LanguageSetup(Setup):
