@@ -3,17 +3,19 @@
 More folders with `train.jsonl` and `test.jsonl` can be named on the command line.
 """
 
+import json
 import re
 import sys
 from pathlib import Path
 
-from common import DATA, report
+from common import DATA, SCRATCH, report, write
 
 from rnnchat.engine import LanguageModel, Sampling, TrainSettings, load, load_classifier, train
 from rnnchat.engine import read_corpus as read
 from rnnchat.plugins.words import WORD
 
 WORDS, PROMPT_CHARACTERS = 2_000, 2_000
+REVIEWS = 1_040  # About 100 KB.
 SAMPLES, SAMPLE_CHARACTERS = 150, 200
 
 
@@ -69,6 +71,17 @@ def measure(folder: Path) -> None:
     )
 
 
+def korean_reviews() -> Path:
+    """The starter read the training file of these reviews, so both parts are of the test file."""
+    rows = read(DATA / "sentiment" / "ko-shopping" / "test.jsonl.xz")
+    lines = [json.dumps({"text": row.text}) + "\n" for row in rows]
+    (SCRATCH / "ko-reviews").mkdir()
+    write("ko-reviews/train.jsonl", "".join(lines[:REVIEWS]))
+    write("ko-reviews/test.jsonl", "".join(lines[REVIEWS : REVIEWS + REVIEWS // 4]))
+    return SCRATCH / "ko-reviews"
+
+
 if __name__ == "__main__":
-    for folder in list(map(Path, sys.argv[1:])) or sorted((DATA / "small").iterdir()):
+    named = list(map(Path, sys.argv[1:]))
+    for folder in named or [*sorted((DATA / "small").iterdir()), korean_reviews()]:
         measure(folder)

@@ -166,7 +166,7 @@ class Conversation:
     def cue(self, turn: Turn) -> Cue:
         """What the replies to a turn of a dialogue are judged by."""
         blank_prompt = self._as_user(BLANK_LINE) + self._after_turn + turn.label
-        return Cue(turn.prompt, turn.context, blank_prompt)
+        return Cue(turn.line, turn.prompt, turn.context, blank_prompt)
 
     @property
     def _has_ended(self) -> bool:

@@ -7,8 +7,9 @@ from collections import Counter
 import numpy as np
 
 from ...plugins.words import WORD
-from ..models.encoders import Pretrained, pick_encoder
+from ..models.encoders import is_english
 from ..models.scripts import UNSPACED, script_of
+from .senses import senses_of
 
 # Of lines about something else, some one in twenty reach these.
 LEAST_BY_SPELLING, LEAST_BY_BOTH = 0.25, 0.3
@@ -20,15 +21,14 @@ class Likeness:
         self._texts = texts
         self._spellings = Spellings(texts)
         # The Korean encoder finds no more rewordings than spelling alone does.
-        encoder = pick_encoder("\n".join(texts))
-        is_english = encoder is not None and encoder.shape.name == "english"
-        self._meanings = Meanings(encoder, texts) if encoder and is_english else None
+        self._meanings = senses_of(texts).meanings if is_english("\n".join(texts)) else None
 
     def nearest(self, line: str) -> str | None:
         """None if the line is about something else."""
         cosines, least = self._spellings.cosines(line), LEAST_BY_SPELLING
-        if self._meanings:
-            cosines, least = (cosines + self._meanings.cosines(line)) / 2, LEAST_BY_BOTH
+        if self._meanings is not None:
+            by_meaning = self._meanings @ senses_of([line]).meanings[0]
+            cosines, least = (cosines + by_meaning) / 2, LEAST_BY_BOTH
         return self._texts[int(cosines.argmax())] if cosines.max(initial=0) >= least else None
 
 
@@ -52,23 +52,6 @@ class Spellings:
         weights = {run: math.log((1 + self._texts) / self._counts.get(run, 1)) for run in runs}
         length = math.hypot(*weights.values()) or 1
         return {run: weight / length for run, weight in weights.items()}
-
-
-class Meanings:
-    """An encoder's sentence vectors, which also match "new" with "novel"."""
-
-    def __init__(self, encoder: Pretrained, texts: list[str]) -> None:
-        from ..graphs.meaning import meaning_graph
-        from ..runtimes.onnx_session import GraphRunner
-
-        self._runner = GraphRunner(meaning_graph(encoder), threads=1)
-        self._vectors = self._encode(texts)
-
-    def cosines(self, line: str) -> np.ndarray:
-        return self._vectors @ self._encode([line])[0]
-
-    def _encode(self, texts: list[str]) -> np.ndarray:
-        return self._runner.run({"text": np.array(texts, object)})[0]
 
 
 def _runs(text: str) -> set[str]:

@@ -16,6 +16,8 @@ import numpy as np
 from ...plugins import Text
 from ...plugins.sampling import DEFAULT_LENGTH, Sampling
 from ...plugins.words import WORD
+from ..corpus.privacy import MASKS
+from ..models.encoders import is_english
 from ..models.record import Record
 from .continuation import Continuation
 from .core import Bookmark, Core
@@ -23,6 +25,7 @@ from .dialogue import AFTER_TURN, TURN
 from .generation import generate
 from .opener import Opener
 from .scoring import text_log_probabilities
+from .senses import senses_of
 from .sentences import sentence_ends
 
 DRAWS = 16
@@ -32,6 +35,11 @@ TURN_CHARACTERS = 160
 # How much of a reply's likelihood after no line at all is taken off its score. More would pick the
 # true reply more often among good ones, but among a small model's own draws it prefers nonsense.
 BLANDNESS_WEIGHT = 0.35
+# A small network often misses the subject and the mood, which the English encoder sees. More weight
+# on the subject would pick the true reply more often too, but among own draws it prefers an echo.
+SUBJECT_WEIGHT, MOOD_WEIGHT = 1.5, 2.0
+# The end of a longer line is what a reply answers.
+SENSED_CHARACTERS = 400
 # One stray word spoils a short turn. Any cooler, and all the draws may be the same bland reply.
 CHAT_TEMPERATURE = 0.7
 # An answer that was learned by heart should come out as it was, however long.
@@ -43,13 +51,18 @@ MOST_COPIED = 0.6
 # Korean chats are so full of laughter, written ㅋㅋ, that it would answer everything.
 SAYS_SOMETHING = re.compile(r"[^\W_ㄱ-ㅣ]")
 # What a corpus has where something private was, as in "My name is (name)".
-PLACEHOLDER = re.compile(r"(?i)[(\[](?:user \d[^)\]]*|(?:your |my )?name|email|phone|card)[)\]]")
+PLACEHOLDER = re.compile(
+    "|".join(
+        [r"(?i)[(\[](?:user \d[^)\]]*|(?:your |my )?name)[)\]]", *map(re.escape, MASKS.values())]
+    )
+)
 
 
 @dataclass(frozen=True)
 class Cue:
     """What a reply answers. Both prompts end with the name of who answers."""
 
+    line: str
     prompt: str
     after: Bookmark | None
     blank_prompt: str
@@ -99,7 +112,17 @@ def fit(core: Core, cue: Cue, replies: Sequence[str]) -> np.ndarray:
     texts = list(map(core.prepare, replies))
     here = text_log_probabilities(core, core.prepare(cue.prompt), cue.after, texts)
     anywhere = text_log_probabilities(core, core.prepare(cue.blank_prompt), None, texts)
-    return (here - BLANDNESS_WEIGHT * anywhere) / np.sqrt([max(1, len(text)) for text in texts])
+    scores = (here - BLANDNESS_WEIGHT * anywhere) / np.sqrt([max(1, len(text)) for text in texts])
+    lines = [text[-SENSED_CHARACTERS:] for text in (cue.line, *replies)]
+    is_small_talk = core.record.dialogue == "chat" and not core.record.answers
+    return scores + _accord(lines) if is_small_talk and is_english("\n".join(lines)) else scores
+
+
+def _accord(lines: list[str]) -> np.ndarray:
+    """How well each line but the first keeps to the subject and the mood of the first."""
+    meanings, gloom, cheer = senses_of(lines)
+    clash = gloom[0] * cheer[1:] + cheer[0] * gloom[1:]
+    return SUBJECT_WEIGHT * (meanings[1:] @ meanings[0]) - MOOD_WEIGHT * clash
 
 
 def for_drawing(core: Core, sampling: Sampling) -> Sampling:

@@ -1,5 +1,6 @@
 """The pretrained encoders that come with rnnchat. A classifier keeps a copy of the one it uses."""
 
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,23 +26,38 @@ class Pretrained(NamedTuple):
 
 
 def open_encoder(language: str) -> Pretrained:
-    with safe_open(assets() / "encoders" / f"{language}{SUFFIX}", framework="numpy") as file:
+    with safe_open(_path_of(language), framework="numpy") as file:
         names = file.keys()
         weights = unpack({ENCODER + name: file.get_tensor(name) for name in names})
-        return Pretrained(Encoder.model_validate_json(file.metadata()[METADATA_KEY]), weights)
+    return Pretrained(_shape_of(language), weights)
 
 
 def pick_encoder(sample: str) -> Pretrained | None:
-    scripts = script_shares(sample)
-    if scripts.get("HANGUL", 0) >= LEAST_HANGUL_SHARE:
+    if script_shares(sample).get("HANGUL", 0) >= LEAST_HANGUL_SHARE:
         return open_encoder("korean")
-    if scripts.get("LATIN", 0) < LEAST_ENGLISH_SHARE:
-        return None
-    english = open_encoder("english")
-    known = set(english.shape.grams)
+    return open_encoder("english") if is_english(sample) else None
+
+
+def is_english(sample: str) -> bool:
+    if script_shares(sample).get("LATIN", 0) < LEAST_ENGLISH_SHARE:
+        return False
     words = [word for line in sample.split("\n") for word in cut(line, "words") if word.isalpha()]
-    letters = sum(len(word) for word in words if word in known)
-    return english if letters >= LEAST_ENGLISH_SHARE * sum(map(len, words)) else None
+    letters = sum(len(word) for word in words if word in _english_words())
+    return letters >= LEAST_ENGLISH_SHARE * sum(map(len, words))
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    return frozenset(_shape_of("english").grams)
+
+
+def _shape_of(language: str) -> Encoder:
+    with safe_open(_path_of(language), framework="numpy") as file:
+        return Encoder.model_validate_json(file.metadata()[METADATA_KEY])
+
+
+def _path_of(language: str) -> Path:
+    return assets() / "encoders" / f"{language}{SUFFIX}"
 
 
 def save_encoder(path: Path, shape: Encoder, weights: Weights) -> None:

@@ -1,7 +1,8 @@
 import pytest
 from material import ROOT
 
-from rnnchat.engine import list_models, load_classifier
+from rnnchat.engine import Conversation, list_models, load, load_classifier
+from rnnchat.engine.language.replies import fit
 
 
 def test_each_is_small_and_credited():
@@ -61,3 +62,16 @@ def test_sentiment(language, text, label):
 def test_credit_follows_an_export(rnnchat):
     rnnchat("export", "korean", "--int8")
     assert "CC BY-SA" in str(rnnchat.json("models", "korean-int8.onnx")["credits"])
+
+
+@pytest.mark.parametrize(
+    ("line", "fitting", "jarring"),
+    [
+        ("I'm stressed.", "I'm sorry. I hope you feel better soon.", "I'm glad! Tell me about it."),
+        ("I'm bored", "Oh no.", "That's good!"),
+        ("We won the game!", "That's great!", "That's terrible!"),
+    ],
+)
+def test_an_english_reply_keeps_to_the_mood(line, fitting, jarring):
+    talk = Conversation(load("english"))
+    assert fit(talk.model.core, talk.cue(talk.begin(line)), [jarring, fitting]).argmax() == 1
