@@ -1,18 +1,18 @@
 """Turns of talk with a model whose state carries from one to the next."""
 
-import math
 import re
 from collections.abc import Generator
 from dataclasses import dataclass, replace
 
 from ...plugins import Text
 from ...plugins.sampling import Sampling
+from .contexts import weigh_contexts
 from .core import Bookmark
 from .dialogue import AFTER_NAME, AFTER_TURN, SPEAKER, is_placeholder, usual_user
 from .memory import REMEMBERED_CHARACTERS
 from .model import LanguageModel
 from .replies import Cue, best_reply
-from .scoring import Score, TokenScore, text_log_probabilities
+from .scoring import Score, TokenScore
 from .search import Prediction
 
 NEUTRAL_SPEAKER = "YOU"
@@ -91,7 +91,7 @@ class Conversation:
             else:
                 questions = self.model.questions
                 said = self._as_user(questions.nearest(line) if questions else line)
-                turn.stands_alone = self._answers or (self._has_ended and self._opens_anew(said))
+                turn.stands_alone = self._answers
                 speaker = self._known(self.speaker) or self._speakers.answering(
                     said, said.partition(":")[0], turn.context, seed
                 )
@@ -166,24 +166,13 @@ class Conversation:
     def cue(self, turn: Turn) -> Cue:
         """What the replies to a turn of a dialogue are judged by."""
         blank_prompt = self._as_user(BLANK_LINE) + self._after_turn + turn.label
-        return Cue(turn.line, turn.prompt, turn.context, blank_prompt)
+        said = turn.prompt.removesuffix(turn.label)[:READ_CHARACTERS]
+        contexts = weigh_contexts(self.model.core, said, turn.context)
+        return Cue(turn.line, turn.prompt, contexts, blank_prompt)
 
     @property
     def _has_ended(self) -> bool:
         return bool(self.turns) and self.turns[-1].ended
-
-    def _opens_anew(self, said: str) -> bool:
-        """Whether a line is likelier as the start of a talk than as the next turn of this one.
-
-        A model that learned from single exchanges has never seen a third turn, and would answer
-        one badly. The talk is still kept, for a later line that does follow from it.
-        """
-        core, last = self.model.core, self.turns[-1]
-        line, gap = core.prepare(said[:READ_CHARACTERS]), core.prepare(self._after_turn)
-        replied = self.model.remember((last.prompt + last.reply)[-READ_CHARACTERS:], last.context)
-        ends = math.log(max(core.following(replied)[core.record.special.end], 1e-30))
-        alone = ends + text_log_probabilities(core, "", None, [line])[0]
-        return bool(alone > text_log_probabilities(core, "", replied, [gap + line])[0])
 
     def _answer(self, turn: Turn, sampling: Sampling) -> Generator[Text]:
         avoid = [turn.line, *(earlier.reply for earlier in self.turns[-REPLIES_AVOIDED:])]

@@ -19,8 +19,9 @@ from ...plugins.words import WORD
 from ..corpus.privacy import MASKS
 from ..models.encoders import is_english
 from ..models.record import Record
+from .contexts import Context
 from .continuation import Continuation
-from .core import Bookmark, Core
+from .core import Core
 from .dialogue import AFTER_TURN, TURN
 from .generation import generate
 from .opener import Opener
@@ -64,7 +65,7 @@ class Cue:
 
     line: str
     prompt: str
-    after: Bookmark | None
+    contexts: list[Context]
     blank_prompt: str
     """The same without what was said."""
 
@@ -86,18 +87,23 @@ def best_reply(
     caller can stop it. If `eager`, all draws share their first token, which is yielded at once."""
     prompt, drawing = core.prepare(cue.prompt), for_drawing(core, sampling)
     random = np.random.default_rng(sampling.seed)
-    draws = 1 if sampling.is_greedy else DRAWS
+    all_draws = 1 if sampling.is_greedy else DRAWS
+    openers = [Opener(core, cue.blank_prompt, random)] if eager and all_draws > 1 else []
+    contexts = [Context(cue.contexts[0].after, 1)] if eager or all_draws == 1 else cue.contexts
     rows: list[Continuation] = []
     opening = ""
-    openers = [Opener(core, cue.blank_prompt, random)] if eager and draws > 1 else []
-    for rows in generate(core, prompt, cue.after, drawing, draws, random, "turn", openers):
-        if eager and not opening:
-            opening = commonprefix([row.text for row in rows]).strip()  # noqa: RUF071
-            yield Text(opening)
-        else:
-            yield Text("")
-        if sum(1 for row in rows if row.finished) >= ENOUGH_FINISHED * draws:
-            break
+    for after, share in contexts:
+        draws = round(share * all_draws)
+        new: list[Continuation] = []
+        for new in generate(core, prompt, after, drawing, draws, random, "turn", openers):
+            if eager and not opening:
+                opening = commonprefix([row.text for row in new]).strip()  # noqa: RUF071
+                yield Text(opening)
+            else:
+                yield Text("")
+            if sum(1 for row in new if row.finished) >= ENOUGH_FINISHED * draws:
+                break
+        rows += new
     drawn = {_trim(row, sampling, core.record): row for row in rows if row.finished}
     flaws = {text: _flaws(text, row, avoid) for text, row in drawn.items()}
     texts = [text for text in drawn if flaws[text] == min(flaws.values())]
@@ -109,8 +115,10 @@ def best_reply(
 
 def fit(core: Core, cue: Cue, replies: Sequence[str]) -> np.ndarray:
     """How well each reply fits. Over the root of its length, neither short nor long ones win."""
-    texts = list(map(core.prepare, replies))
-    here = text_log_probabilities(core, core.prepare(cue.prompt), cue.after, texts)
+    prompt, texts = core.prepare(cue.prompt), list(map(core.prepare, replies))
+    here = sum(
+        share * text_log_probabilities(core, prompt, after, texts) for after, share in cue.contexts
+    )
     anywhere = text_log_probabilities(core, core.prepare(cue.blank_prompt), None, texts)
     scores = (here - BLANDNESS_WEIGHT * anywhere) / np.sqrt([max(1, len(text)) for text in texts])
     lines = [text[-SENSED_CHARACTERS:] for text in (cue.line, *replies)]
