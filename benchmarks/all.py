@@ -6,7 +6,7 @@ from pathlib import Path
 
 NAMES = [
     *("training", "processors", "generation", "classification", "few_rows", "reading"),
-    *("chat", "starters", "tuning", "server", "recipes"),
+    *("chat", "starters", "tuning", "server", "commands", "recipes"),
 ]
 
 for name in NAMES:

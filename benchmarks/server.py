@@ -18,8 +18,8 @@ HELLO = [{"role": "user", "content": "Hello, how are you?"}]
 
 
 @contextmanager
-def serving(model: str) -> Iterator[tuple[str, psutil.Process]]:
-    command = [*RNNCHAT, "serve", "-m", model, "--port", "0", "--json"]
+def serving(*models: str) -> Iterator[tuple[str, psutil.Process]]:
+    command = [*RNNCHAT, "serve", *(f"--model={name}" for name in models), "--port", "0", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         try:
             url = json.loads(process.stdout.readline())["url"]

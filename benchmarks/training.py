@@ -66,7 +66,7 @@ def _word_corpus() -> tuple[Path, Path]:
 
 def words() -> None:
     train, valid = _word_corpus()
-    for label, share in (("U/4", 0.25), ("U/2", 0.5), ("U", 1)):
+    for label, share in (("U/4", 0.25), ("U/2", 0.5), ("U", 1), ("4U", 4)):
         run, result = trained_loss(train, valid, share * unit(), "--tokenizer", "word")
         report("words", label, shape_of(run), f"perplexity {result['perplexity']:.1f}")
 
@@ -118,20 +118,6 @@ def _defaults(budget: int) -> None:
         report(corpus.name, took, shape_of(run), f"{result['bits_per_char']:.3f} bits/char")
 
 
-def fine_tuning() -> None:
-    """100 KB of text that the starter has not read, with default settings and from nothing."""
-    text = rnnchat("corpus", DATA / "books" / "alice.txt", "--dump")["text"]
-    texts = {"alice": (write("a.txt", text[:100_000]), write("b.txt", text[100_000:125_000]))}
-    for name in ("en-poems", "en-recipes"):
-        texts[name] = DATA / "small" / name / "train.jsonl", DATA / "small" / name / "test.jsonl"
-    for name, (train, test) in texts.items():
-        for flags in ((), ("--from", "none")):
-            run, result = trained_loss(train, test, 60, *flags)
-            typing = rnnchat("eval", test, "-m", run["name"], "--typing", "--memory")
-            figures = f"{result['bits_per_char']:.3f} bits/char", f"top-3 {typing['top3']:.1%}"
-            report(name, f"from {run['from']}", f"{run['seconds']:.0f} s", *figures)
-
-
 if __name__ == "__main__":
     main(characters, characters_long, words, plain_words, cells)
-    main(defaults, defaults_long, fine_tuning, gpu)
+    main(defaults, defaults_long, gpu)

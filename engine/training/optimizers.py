@@ -40,15 +40,15 @@ class Recipe:
     def create(self, network: nn.Module, half: bool) -> list[Optimizer]:
         """`half` lets SOAP multiply in bf16."""
         rotated, tables, decayed, biases = [], [], [], []
+        # Plain embeddings stay among the other weights, where checkpoints have their state.
+        has_own_rule = self.embedding_share != 1 or self.kinship is not None
         for name, weights in network.named_parameters():
             if not weights.requires_grad:
                 continue
             if weights.ndim <= 1:
                 biases.append(weights)
-            elif "embedding" in name and (self.embedding_share != 1 or self.kinship):
-                tables.append(weights)
             elif "embedding" in name:
-                decayed.append(weights)
+                (tables if has_own_rule else decayed).append(weights)
             elif self.optimizer == "soap" and weights.shape[1] <= WIDEST_ROTATED:
                 rotated.append(weights)
             else:

@@ -87,8 +87,7 @@ def _set_up(run: Run, materials: Materials) -> Job[Setup]:
     setup = yield from SETUPS[settings.task].prepare(materials)
     seed_torch(run.seed + machine.rank, machine.device)
 
-    source = base.record if base else materials.earlier
-    inherited = source.credits if source else []
+    inherited = materials.source.credits if materials.source else []
     credits = list(dict.fromkeys([*inherited, *setup.record.credits, *settings.credit]))
     setup.record = setup.record.model_copy(update={"credits": credits})
     run.plan, run.record = asdict(setup.plan), setup.record.model_dump(mode="json")

@@ -70,6 +70,11 @@ class Materials:
     """A resumed language model's record. Its tokens and shape stay, whatever else has changed."""
     unlabelled: Unlabelled = field(default_factory=Unlabelled)
 
+    @property
+    def source(self) -> Record | None:
+        """The model whose tokens, shape and credits carry over."""
+        return self.base.record if self.base else self.earlier
+
 
 class Setup:
     plan: Plan

@@ -27,7 +27,7 @@ def tokenize(
     rule: TwoRowRule | None = None,
 ) -> Job[Tokenized]:
     """`more_tokens` gives those that get an id whether or not the corpus uses them."""
-    if source := materials.earlier or (materials.base and materials.base.record):
+    if source := materials.source:
         tokenizer = _without_private_merges(source.tokenizer)
         known = _with_special_tokens(source, tokenizer)
     else:

@@ -65,7 +65,7 @@ class LanguageSetup(Setup):
             needless = "--tied" if plan.tied else "--embeddings"
             raise UserError(f"One-hot input has no embeddings. Leave out {needless}.")
         self.plan = self.language_plan = plan
-        source = materials.base.record if materials.base else materials.earlier
+        source = materials.source
         self.record = Record(
             task="lm",
             architecture=source.architecture if source else plan.architecture,
