@@ -73,10 +73,14 @@ class RecurrentCell:
         """Whether `import` should take a foreign layer with this matrix for this cell."""
         return False
 
+    @property
+    def has_step(self) -> bool:
+        return type(self).step is not RecurrentCell.step
+
     def step(
         self, from_input: np.ndarray, from_state: np.ndarray, before: Signals, nonlinearity: str
     ) -> Signals:
-        """One step on NumPy, for `inside`. The first two are `W x + b` and `R h + b`."""
+        """One step on NumPy. The first two are `W x + b` and `R h + b`."""
         raise UserError(f"The cell {self.name} has no `step`, so it cannot be looked into.")
 
     def torch_layers(self, inputs: int, sizes: Sizes, dropout: float) -> nn.Module:

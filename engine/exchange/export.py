@@ -8,9 +8,12 @@ import numpy as np
 from ...plugins import Event, Notice, Progress, UserError
 from ...plugins.events import Job
 from ...plugins.sampling import Sampling
+from ..cells import CELLS
 from ..classify.model import Classifier
 from ..language.model import LanguageModel
 from ..loading.opening import AnyModel, Placement, loading, on_runner, open_weights
+from ..models.file import ModelFile
+from ..runtimes.numpy_language import NumpyRuntime
 from ..system.files import refuse_overwrite, write_atomically
 from ..system.jobs import finish
 from ..system.torch_check import need_torch
@@ -26,7 +29,7 @@ class Exported(Event):
     path: str
     bytes: int
     max_difference: float
-    """From the weights' own results on torch: in logits, or in a classifier's probabilities."""
+    """From the weights' own results: in logits, or in a classifier's probabilities."""
     int8: bool
     loss_increase: float
     """As a share of the loss, on text that the model wrote itself."""
@@ -65,7 +68,7 @@ def exporting(
         refuse_overwrite(written, force)
     if is_page or javascript:
         check_expressible(file.record)
-    need_torch("Checking an export")
+    original = yield from _reference(file)
     yield Progress("Building the graph")
     from ..graphs.model import build_graph, running_graph
     from ..runtimes.onnx_session import GraphRunner
@@ -74,7 +77,6 @@ def exporting(
     graph = running_graph(file) if is_page and not int8 else build_graph(file, int8)
     exported = on_runner(path, file.record, GraphRunner(graph))
     yield Progress("Checking it against the weights")
-    original = yield from loading(file.path, Placement(runtime="torch", device="cpu"))
     difference, loss_increase = _compare(original, exported)
     if not (int8 or difference < TOLERANCE):
         raise UserError(
@@ -95,6 +97,15 @@ def exporting(
         write_atomically(module, module_for(original).encode())
     figures = len(content), difference, int8, loss_increase
     return Exported(str(path), *figures, file.record.credits, module and str(module))
+
+
+def _reference(file: ModelFile) -> Job[AnyModel]:
+    """The model without a graph. Importing torch would take far longer than all else here."""
+    record = file.record
+    if record.task == "lm" and CELLS[record.architecture.cell].has_step:
+        return LanguageModel(file.path, record, NumpyRuntime(record, file.weights()))
+    need_torch("Checking this export")
+    return (yield from loading(file.path, Placement(runtime="torch", device="cpu")))
 
 
 def _is_page(path: Path, javascript: bool, offline: bool) -> bool:

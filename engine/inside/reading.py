@@ -16,8 +16,9 @@ from ..models.grams import Grams, cut
 from ..models.record import Encoder, Record
 from ..models.shapes import ENCODER
 from ..models.vocabulary import Vocabulary
+from ..runtimes.numpy_language import embed, run_layer
 from ..system.limits import check_memory
-from .trace import MOST_CHARACTERS, Trace, run_layer
+from .trace import MOST_CHARACTERS, Trace
 
 # What a step holds of each unit while it is worked out.
 BYTES_PER_UNIT = 80
@@ -71,9 +72,7 @@ def _inputs(record: Record, weights: Weights, ids: Ids) -> np.ndarray:
             return vectors
         ratios = weights["ngram.ratios"][features.slots[0]].reshape(len(ids), -1)
         return np.concatenate([vectors, ratios], axis=1)
-    if "embedding.weight" in weights:
-        return weights["embedding.weight"][ids]
-    return (ids[:, None] == np.arange(len(record.vocabulary))).astype(np.float32)
+    return embed(weights, ids)
 
 
 def _run(record: Record, weights: Weights, inputs: np.ndarray) -> list[Signals]:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...plugins import UserError
-from ..cells import RecurrentCell
-from ..cells._cell import LayerWeights, Signals
+from ..cells._cell import Signals
 
 MOST_CHARACTERS = 20_000
 
@@ -46,18 +45,3 @@ class Trace:
     def __repr__(self) -> str:
         sizes = f"{len(self.tokens)} tokens, {len(self.layers)} x {self.units} units"
         return f"Trace({sizes}, signals {self.signals})"
-
-
-def run_layer(
-    cell: RecurrentCell, weights: LayerWeights, inputs: np.ndarray, nonlinearity: str = "tanh"
-) -> Signals:
-    """From the zero state. `inputs` is `[time, batch, features]`, and so is each signal."""
-    flat = inputs.reshape(-1, inputs.shape[2]) @ weights["weight_ih"].T + weights["bias_ih"]
-    recurrent = np.ascontiguousarray(weights["weight_hh"].T)
-    zeros = np.zeros((inputs.shape[1], len(recurrent)), np.float32)
-    steps, before = [], {"hidden": zeros, "cell": zeros}
-    for from_input in flat.reshape(*inputs.shape[:2], -1):
-        from_state = before["hidden"] @ recurrent + weights["bias_hh"]
-        before = cell.step(from_input, from_state, before, nonlinearity)
-        steps.append(before)
-    return {name: np.stack([step[name] for step in steps]) for name in before}

@@ -16,11 +16,21 @@ def no_torch(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "line", ["train a.txt", "export english", "import a.pt --vocab a.txt", "next a --runtime torch"]
+    "line",
+    [
+        "train a.txt",
+        "export english-sentiment",
+        "import a.pt --vocab a.txt",
+        "next a --runtime torch",
+    ],
 )
 def test_what_needs_it_says_what_to_install(rnnchat, line):
     write("a.txt", story(5))
     assert "pip install torch" in rnnchat.error(*line.split())
+
+
+def test_a_language_model_is_exported_and_checked(rnnchat):
+    assert 0 < rnnchat.json("export", "shakespeare")["max_difference"] < 1e-3
 
 
 def test_doctor_says_what_works(rnnchat):
