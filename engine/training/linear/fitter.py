@@ -44,7 +44,7 @@ class Fitter:
             if not self.has_time(SEARCH_UNTIL):
                 break
             other = recipe._replace(**change)
-            fit, other_svm = yield from self._try(problem, other, left_out)
+            fit, other_svm = yield from self._try(problem, other, left_out, svm)
             fits.append(fit)
             if fit.loss < best.loss - MARGIN:
                 best, svm, recipe = fit, other_svm, other
@@ -79,8 +79,12 @@ class Fitter:
         fit = yield from self._judge(problem, recipe, left_out, svm, rounds)
         return plain if guesser.did_harm(before, fit.measure) else fit
 
-    def _try(self, problem: Problem, recipe: Recipe, left_out: list[int]) -> Job[tuple[Fit, Svm]]:
+    def _try(
+        self, problem: Problem, recipe: Recipe, left_out: list[int], similar: Svm | None = None
+    ) -> Job[tuple[Fit, Svm]]:
         svm = problem.svm(recipe, [NONE_LEFT_OUT, *left_out])
+        if similar:
+            svm.start_from(similar.shares)
         rounds = yield from self._solve(svm, MOST_ROUNDS)
         return (yield from self._judge(problem, recipe, left_out, svm, rounds)), svm
 

@@ -37,6 +37,10 @@ class Svm:
             (self.counts * self._shortfall(self.scores).square()).sum() / self.counts.sum()
         )
 
+    def start_from(self, shares: Tensor) -> None:
+        """Those of a fit to much the same problem save many rounds, once they are scaled."""
+        self._move(shares, self.likeness(shares))
+
     def rounds(self) -> Iterator[None]:
         """Each lowers the loss, so the caller may stop after any."""
         direction = effect = last_gradient = torch.zeros_like(self.shares)
@@ -52,11 +56,14 @@ class Svm:
             # Polak and Ribière's rule for how much of the last direction to keep.
             kept = ((size - _dot(last_gradient, its_effect)) / (last_size + TINY)).clamp(min=0)
             direction, effect = kept * direction - gradient, kept * effect - its_effect
-            distance = self._best_distance(direction, effect)
-            self.shares.addcmul_(distance, direction)
-            self.scores.addcmul_(distance, effect)
+            self._move(direction, effect)
             last_gradient, last_size = gradient, size
             yield
+
+    def _move(self, direction: Tensor, effect: Tensor) -> None:
+        distance = self._best_distance(direction, effect)
+        self.shares.addcmul_(distance, direction)
+        self.scores.addcmul_(distance, effect)
 
     def _shortfall(self, scores: Tensor) -> Tensor:
         """How far each score is from being a whole 1 on the right side."""
