@@ -69,12 +69,13 @@ def sentences():
 
 
 @pytest.mark.parametrize("name", ["language", "classifier"])
-def test_checkpoints_resume(home, name):
+@pytest.mark.parametrize("version", [1, 2])
+def test_checkpoints_resume(home, name, version):
     corpus = write("sentences.jsonl", sentences())
     (home / "checkpoints").mkdir(parents=True)
-    shutil.copy(STORED / f"{name}.pt", home / "checkpoints")
+    shutil.copy(STORED.with_name(f"version-{version}") / f"{name}.pt", home / "checkpoints")
     run = Run.load(name)
-    assert (run.version, run.record) == (1, None)
+    assert (run.version, run.record is None) == (version, version == 1)
     done = train(name=name, resume=True)
     assert done.ended != "stopped" and done.steps > run.steps + run.trainer["at"]["step"]
     if name == "language":
