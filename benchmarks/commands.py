@@ -132,11 +132,13 @@ def in_chat(terminal: Terminal, command: tuple[object, ...]) -> float:
     line = " ".join(f'"{word}"' if " " in word else shlex.quote(word) for word in words)
     os.write(terminal.descriptor, f"\x1b[200~/{line}\x1b[201~".encode())
     terminal.rest(2 * QUIET_SECONDS)
+    if command[0] == "train":  # It runs in the background, so the chat looks idle.
+        return terminal.type("\r", "Saved ")
     os.write(terminal.descriptor, b"\r")
     started = ended = time.perf_counter()
     drawn = b""
     while True:
-        is_working = drawn.rfind(WORKING.encode()) > drawn.rfind(IDLE.encode())
+        is_working = drawn.rfind(f"· {WORKING}".encode()) > drawn.rfind(IDLE.encode())
         if select.select([terminal.descriptor], [], [], QUIET_SECONDS)[0]:
             drawn += os.read(terminal.descriptor, 1 << 16)
             ended = time.perf_counter()

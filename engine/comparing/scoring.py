@@ -1,6 +1,7 @@
 """Measures models on the same texts, part by part, so that luck can be told from a difference."""
 
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from ..classify import evaluation as of_classifier
 from ..classify.model import Classifier
 from ..language import evaluation as of_language
 from ..loading.opening import AnyModel
-from ..system.jobs import finish
 from .split import cut_near
 
 PARTS, MOST_CHARACTERS_IN_PARTS = 12, 60_000
@@ -49,12 +49,11 @@ def score(model: AnyModel, documents: list[Document]) -> Job[Scored]:
     if isinstance(model, Classifier):
         return (yield from _classifying(model, documents))
     whole = yield from of_language.evaluate(model.core, documents, None, False, False)
-    parts = [
-        finish(of_language.evaluate(model.core, part, None, False, False)).bits_per_char
-        for part in _parts(documents)
-    ]
+    parts = [[own.text for own in part] for part in _parts(documents)]
+    bits = iter(of_language.bits_of_each(model.core, list(chain(*parts))))
+    figures = [sum(islice(bits, len(part))) / sum(map(len, part)) for part in parts]
     per_nat = whole.tokens / whole.characters / float(np.log(2))
-    return Scored(whole.bits_per_char, np.array(parts), per_nat)
+    return Scored(whole.bits_per_char, np.array(figures), per_nat)
 
 
 def _classifying(model: Classifier, documents: list[Document]) -> Job[Scored]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...plugins import Document, Event, Ids, Progress, UserError
 from ...plugins.events import Job
+from ..system.jobs import finish
 from .core import Core
 from .keystrokes import MOST_CHARACTERS, measure_typing
 from .prediction import Predictor
@@ -44,9 +45,6 @@ class Evaluation(Event):
 def evaluate(
     core: Core, found: Iterable[Document | Event], window: int | None, memory: bool, typing: bool
 ) -> Job[Evaluation]:
-    special = core.record.special
-    opening = np.array([] if special.start is None else [special.start], np.int64)
-    closing = np.array([special.end] if core.record.ends else [], np.int64)
     extras = Extras(core.speller)
     nats = spelling_bits = 0.0
     tokens = unknown = characters = documents = waiting = 0
@@ -57,7 +55,7 @@ def evaluate(
             yield document
             continue
         split = core.vocabulary.split(document.text)
-        ids = np.concatenate([opening, core.vocabulary.ids_of(split), closing])
+        ids = _as_document(core, split)
         inputs = max(0, len(ids) - 1)
         step = window or max(1, inputs)
         runs += [ids[at : at + step + 1] for at in range(0, inputs, step)]
@@ -70,11 +68,11 @@ def evaluate(
         characters += len(document.text)
         documents += 1
         if waiting >= TOKENS_PER_GROUP:
-            nats += yield from _loss(core, runs, tokens, characters, memory)
+            nats += sum((yield from _losses(core, runs, tokens, characters, memory)))
             runs, waiting = [], 0
     if not tokens:
         raise UserError("The model can read nothing of this corpus. Give text like its own.")
-    nats += yield from _loss(core, runs, tokens, characters, memory)
+    nats += sum((yield from _losses(core, runs, tokens, characters, memory)))
     evaluation = Evaluation(
         bits_per_char=(nats / math.log(2) + spelling_bits) / characters,
         loss=nats / tokens,
@@ -92,25 +90,44 @@ def evaluate(
     return replace(evaluation, **asdict(typed))
 
 
-def _loss(core: Core, runs: list[Ids], tokens: int, characters: int, memory: bool) -> Job[float]:
-    """The summed loss of runs that each start from the zero state, batched by length.
+def bits_of_each(core: Core, texts: list[str]) -> np.ndarray:
+    """As `evaluate` counts them. Side by side, short texts take far less time than one by one."""
+    splits, extras = list(map(core.vocabulary.split, texts)), Extras(core.speller)
+    runs = [_as_document(core, split) for split in splits]
+    nats = finish(_losses(core, runs, sum(map(len, runs)), sum(map(len, texts)), memory=False))
+    spelling = [extras.bits(text, split) for text, split in zip(texts, splits, strict=True)]
+    return np.array(nats) / math.log(2) + spelling
+
+
+def _as_document(core: Core, split: list[str]) -> Ids:
+    special = core.record.special
+    opening = np.array([] if special.start is None else [special.start], np.int64)
+    closing = np.array([special.end] if core.record.ends else [], np.int64)
+    return np.concatenate([opening, core.vocabulary.ids_of(split), closing])
+
+
+def _losses(
+    core: Core, runs: list[Ids], tokens: int, characters: int, memory: bool
+) -> Job[list[float]]:
+    """The summed loss of each run. They start from the zero state, and are batched by length.
 
     `tokens` and `characters` count all that has been read so far.
     """
-    nats = 0.0
+    nats = [0.0] * len(runs)
     left = sum(len(run) - 1 for run in runs)
-    runs = sorted(runs, key=len)
-    while runs:
+    waiting = sorted(range(len(runs)), key=lambda at: len(runs[at]))
+    while waiting and (longest := len(runs[waiting[-1]])) > 1:
         # A run under half as long as its batch would be mostly padding.
-        batch = [run for run in runs[-RUNS_PER_BATCH:] if 2 * len(run) >= len(runs[-1])]
-        del runs[-len(batch) :]
+        places = [at for at in waiting[-RUNS_PER_BATCH:] if 2 * len(runs[at]) >= longest]
+        del waiting[-len(places) :]
+        batch = [runs[at] for at in places]
         chunks = []
         for chunk in run_log_probabilities(core, batch, core.runtime.zero_state(len(batch))):
             chunks.append(chunk)
             left -= np.count_nonzero(~np.isnan(chunk))
             yield Progress("Evaluating", 1 - float(left) / tokens)
-        for run, column in zip(batch, np.concatenate(chunks).T, strict=True):
+        for at, run, column in zip(places, batch, np.concatenate(chunks).T, strict=True):
             logs = column[: len(run) - 1]
             logs = remember(logs, run, characters / tokens) if memory else logs
-            nats -= float(logs.sum(dtype=np.float64))
+            nats[at] = -float(logs.sum(dtype=np.float64))
     return nats

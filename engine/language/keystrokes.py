@@ -11,8 +11,9 @@ from .prediction import Predictor
 
 OFFERED = 3
 PROMPT_CHARACTERS = 2000
-# Each word takes several searches. This many, evenly spread, give a hit rate to within two points.
-MOST_WORDS = 3000
+# This many words, evenly spread, give a hit rate to within two points. The keys saved vary less
+# from word to word, and take a search for each letter, so fewer words are typed out.
+MOST_WORDS, MOST_TYPED_OUT = 3000, 750
 MOST_CHARACTERS = 500_000
 MOST_LETTERS_TRIED = 12
 
@@ -29,21 +30,27 @@ def measure_typing(predictor: Predictor, texts: list[str], memory: bool) -> Job[
     """A typist looks at three offers before each letter of a word, and takes one with one key."""
     words = [(text, word) for text in texts for word in _words(text)]
     words = words[:: max(1, math.ceil(len(words) / MOST_WORDS))]
+    typed_out_every = math.ceil(len(words) / MOST_TYPED_OUT)
     first = offered = saved = keys = 0
     for done, (text, (gap, start, end)) in enumerate(words):
-        for at in range(start, min(end, start + MOST_LETTERS_TRIED)):
-            offers = _offers(predictor, text, at, memory)
-            if text[at:end] not in offers:
-                continue
-            if at == start:
-                offered += 1
-                first += 1 if offers[0] == text[at:end] else 0
-            saved += end - at - 1
-            break
-        keys += gap + end - start
+        offers = _offers(predictor, text, start, memory)
+        first += text[start:end] in offers[:1]
+        offered += (is_offered := text[start:end] in offers)
+        if done % typed_out_every == 0:
+            typed = start if is_offered else _type_on(predictor, text, start, end, memory)
+            saved += end - typed - 1
+            keys += gap + end - start
         yield Progress("Typing", done / len(words))
     count = max(1, len(words))
     return Typing(first / count, offered / count, saved / max(1, keys), len(words))
+
+
+def _type_on(predictor: Predictor, text: str, start: int, end: int, memory: bool) -> int:
+    """Where the word is first offered. If it never is, its last letter: that too takes one key."""
+    for at in range(start + 1, min(end - 1, start + MOST_LETTERS_TRIED)):
+        if text[at:end] in _offers(predictor, text, at, memory):
+            return at
+    return end - 1
 
 
 def _words(text: str) -> list[tuple[int, int, int]]:

@@ -1,5 +1,6 @@
 """The text that each token adds in one kind of place."""
 
+from bisect import bisect_left, bisect_right
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -53,11 +54,18 @@ class Pieces:
         return np.array([is_word_part(text[at : at + 1]) for text in self.texts])
 
     @cached_property
-    def _array(self) -> np.ndarray:
-        return np.array(self.texts, np.dtypes.StringDType())
+    def _sorted(self) -> tuple[list[str], np.ndarray]:
+        """The texts in order, which puts those that start alike together, and their ids."""
+        ids = sorted(range(len(self.texts)), key=self.texts.__getitem__)
+        return [self.texts[id] for id in ids], np.array(ids)
 
     def _starting_with(self, text: str) -> NDArray[np.bool_]:
-        return np.strings.startswith(self._array, text)
+        texts, ids = self._sorted
+        first = bisect_left(texts, text)
+        end = bisect_right(texts, text, first, key=lambda own: own[: len(text)])
+        marks = np.zeros(len(texts), bool)
+        marks[ids[first:end]] = True
+        return marks
 
     def _spelling(self, text: str) -> list[int]:
         """The tokens that add `text`, or a start of it."""
