@@ -38,6 +38,9 @@ NGRAM_SHARE, FIRST_PASS_SHARE = 0.25, 0.7
 USUAL_NGRAM_SHARE = 0.05
 # The second fit has a tenth more rows, so this many times the first one's seconds are kept for it.
 REFIT_RESERVE = 1.15
+# A busy moment would then cut it short and waste it. So up to this many are kept, where that is
+# within this share of the time that is left.
+SAFE_RESERVE, SPARE_SHARE = 2.0, 0.12
 # With time to spare, it may make this many times the first one's passes.
 REFIT_ALLOWANCE = 1.3
 # A tenth fewer steps cost less than the held-out rows bring.
@@ -82,7 +85,8 @@ class Course:
 
         left = first.outcome.seconds_left if first.outcome else self.seconds
         took = first.outcome.step_seconds if first.outcome else USUAL_NGRAM_SHARE * self.seconds
-        net, reserve = self._net_stage(evidence), REFIT_RESERVE * took
+        reserve = max(REFIT_RESERVE * took, min(SAFE_RESERVE * took, SPARE_SHARE * left))
+        net = self._net_stage(evidence)
         refits = len(lesson.train) < len(self.all_rows) and 2 * reserve <= left
         if math.isfinite(left):
             net.reserve = self._weighing_seconds() + (reserve if refits else 0)
