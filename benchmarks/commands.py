@@ -130,6 +130,8 @@ def in_chat(terminal: Terminal, command: tuple[object, ...]) -> float:
     """From Enter to the last thing drawn. The line is pasted before the clock starts."""
     words = [str(word) for word in command]
     line = " ".join(f'"{word}"' if " " in word else shlex.quote(word) for word in words)
+    os.write(terminal.descriptor, b"/clear\r")
+    terminal.rest(QUIET_SECONDS)
     os.write(terminal.descriptor, f"\x1b[200~/{line}\x1b[201~".encode())
     terminal.rest(2 * QUIET_SECONDS)
     if command[0] == "train":  # It runs in the background, so the chat looks idle.
