@@ -16,6 +16,8 @@ EVEN_GAIN = 2.0
 NATS_PER_ODDS = 2.0
 # A smaller share is not worth a round of draws.
 LEAST_SHARE = 0.15
+# The start of a line tells whether it follows from the talk, and reading more would cost time.
+JUDGED_CHARACTERS = 120
 
 
 class Context(NamedTuple):
@@ -27,7 +29,7 @@ def weigh_contexts(core: Core, said: str, talk: Bookmark | None) -> list[Context
     """The weightier first. Their shares add up to one."""
     if talk is None or not said:
         return [Context(talk, 1)]
-    line = [core.prepare(said)]
+    line = [core.prepare(said[:JUDGED_CHARACTERS])]
     with_talk, alone = (text_log_probabilities(core, "", after, line)[0] for after in (talk, None))
     log_odds = (with_talk - alone - EVEN_GAIN) / NATS_PER_ODDS
     share = (1 + math.tanh(log_odds / 2)) / 2  # The logistic function, which cannot overflow so.

@@ -166,7 +166,7 @@ class Conversation:
     def cue(self, turn: Turn) -> Cue:
         """What the replies to a turn of a dialogue are judged by."""
         blank_prompt = self._as_user(BLANK_LINE) + self._after_turn + turn.label
-        said = turn.prompt.removesuffix(turn.label)[:READ_CHARACTERS]
+        said = turn.prompt.removesuffix(turn.label)
         contexts = weigh_contexts(self.model.core, said, turn.context)
         return Cue(turn.line, turn.prompt, contexts, blank_prompt)
 

@@ -14,6 +14,7 @@ from os.path import commonprefix
 import numpy as np
 
 from ...plugins import Text
+from ...plugins.cleaning import clean
 from ...plugins.sampling import DEFAULT_LENGTH, Sampling
 from ...plugins.words import WORD
 from ..corpus.privacy import MASKS
@@ -121,7 +122,7 @@ def fit(core: Core, cue: Cue, replies: Sequence[str]) -> np.ndarray:
     )
     anywhere = text_log_probabilities(core, core.prepare(cue.blank_prompt), None, texts)
     scores = (here - BLANDNESS_WEIGHT * anywhere) / np.sqrt([max(1, len(text)) for text in texts])
-    lines = [text[-SENSED_CHARACTERS:] for text in (cue.line, *replies)]
+    lines = [clean(text[-SENSED_CHARACTERS:]) for text in (cue.line, *replies)]
     is_small_talk = core.record.dialogue == "chat" and not core.record.answers
     return scores + _accord(lines) if is_small_talk and is_english("\n".join(lines)) else scores
 

@@ -1,7 +1,7 @@
 import pytest
 from material import ROOT
 
-from rnnchat.engine import Conversation, list_models, load, load_classifier
+from rnnchat.engine import Conversation, Sampling, list_models, load, load_classifier
 from rnnchat.engine.language.replies import fit
 
 
@@ -75,3 +75,22 @@ def test_credit_follows_an_export(rnnchat):
 def test_an_english_reply_keeps_to_the_mood(line, fitting, jarring):
     talk = Conversation(load("english"))
     assert fit(talk.model.core, talk.cue(talk.begin(line)), [jarring, fitting]).argmax() == 1
+
+
+def test_a_new_subject_is_answered_without_the_talk_and_a_follow_up_with_it():
+    def share_of_talk(line):
+        talk = Conversation(load("english"))
+        talk.recall("Do you like music?", "I love music.")
+        contexts = talk.cue(talk.begin(line)).contexts
+        assert sum(context.share for context in contexts) == pytest.approx(1)
+        return sum(context.share for context in contexts if context.after)
+
+    assert share_of_talk("My car broke down") < 0.5 < share_of_talk("What kind of music?")
+
+
+@pytest.mark.parametrize(
+    "line", ["", "Hello \ud800 there", "a\0b", "👍", "so long " * 500], ids=range(5)
+)
+def test_any_line_gets_a_reply(line):
+    talk = Conversation(load("english"))
+    assert talk.say("Hi", Sampling(seed=0)) and talk.say(line, Sampling(seed=0))
