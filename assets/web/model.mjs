@@ -82,6 +82,7 @@ class LanguageModel extends Model {
 
   /** Yields the continuation in pieces. A temperature of 0 is greedy. */
   async *generate(prompt, { length = 500, temperature = 0.8, stop = [], random = Math.random } = {}) {
+    prompt ||= this.about.opening;
     // A space at the end is half a token of most vocabularies.
     let typed = this.about.merges || this.about.spacing ? / ?$/.exec(prompt)[0] : "";
     let place = await this.read(prompt.slice(0, prompt.length - typed.length));

@@ -61,7 +61,7 @@ def about(model: AnyModel) -> dict[str, Any]:
         return facts | {"firstCharacters": limit}
     sizes = shape.model_dump(include={"layers", "hidden", "context"})
     own = {"states": state_names(shape), "ends": record.ends, "first": model.core.beginning.last}
-    return facts | sizes | own | {"talk": _talk(model)}
+    return facts | sizes | own | {"opening": model.core.opening, "talk": _talk(model)}
 
 
 def _tokenizer(record: Record) -> dict[str, Any]:

@@ -48,6 +48,14 @@ class Core:
         first = self.vocabulary.index.get("\n", 0) if start is None else start
         return Bookmark(self.runtime.zero_state(1), first)
 
+    @cached_property
+    def opening(self) -> str:
+        """What a sample with no prompt follows. One document cannot teach a tuned model how to
+        begin, so from its very start it would begin as its base's dialogues did, with "A:"."""
+        record = self.record
+        is_untaught = record.training.base and not (record.ends or record.dialogue)
+        return "\n" if is_untaught and "\n" in self.vocabulary.index else ""
+
     def prepare(self, text: str) -> str:
         check_prompt(text)
         return self.tokenizer.normalize(clean(text))

@@ -92,6 +92,8 @@ class LanguageModel:
         """
         sampling = sampling or Sampling()
         prepared = self.core.prepare(prompt)
+        if not prepared and after is None:
+            after = self.core.read(self.core.opening)
         random = np.random.default_rng(sampling.seed)
 
         def batch(size: int) -> Iterator[list[Continuation]]:

@@ -74,6 +74,12 @@ def test_samples_of_a_few_tuned_documents_do_not_begin_as_the_starters_dialogues
     assert sum(sample.startswith("A:") for sample in samples) <= 3
 
 
+def test_samples_of_one_tuned_document_do_not_either():
+    done = train(write("a.txt", DIARY * 12), TrainSettings(epochs=1, seed=0))
+    samples = load(done.name).samples("", Sampling(length=8, seed=0), 100)
+    assert done.base == "english" and sum(text.startswith("A:") for text in samples) <= 3
+
+
 def test_more_time_gives_the_same_tuned_model(trained):
     base, text = trained(tokenizer="word", hidden=192, epochs=1), write("a.txt", story(150, seed=3))
     short, long = (train(text, TrainSettings(from_=base, time=t, seed=0)) for t in ("1h", "9h"))

@@ -1,6 +1,7 @@
 """Prepares a language model's tokens, plan and network."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -9,7 +10,7 @@ import torch
 from ....plugins import UserError
 from ....plugins.events import Job
 from ...models.file import as_saved, count_parameters
-from ...models.record import Record
+from ...models.record import Record, Training
 from ...models.shapes import weight_shapes
 from ...networks.language import LanguageNetwork
 from ...system.limits import check_memory
@@ -73,6 +74,7 @@ class LanguageSetup(Setup):
             vocabulary=vocabulary.tokens,
             special=vocabulary.special,
             ends=ends,
+            training=Training(base=settings.from_ and Path(settings.from_).stem),
             **talk._asdict(),
         )
         documents = f"{corpus.documents:,} documents" if ends else "1 document"
