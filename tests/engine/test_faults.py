@@ -55,14 +55,19 @@ def training(*arguments):
 
 @posix
 def test_fifty_kills_damage_nothing(home):
-    train(write("a.txt", story(100)), TrainSettings(epochs=1), name="m")
+    model = Path(train(write("a.txt", story(100)), TrainSettings(epochs=1), name="m").path)
     streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     delays, checkpoints, models = random.Random(0), 0, set()
     with subprocess.Popen([sys.executable, "-c", KILLABLE], bufsize=0, **streams) as parent:
-        for _ in range(50):
+        for kill in range(50):
+            saved = model.stat().st_mtime_ns
             parent.stdin.write(b"\n")
             child = int(parent.stdout.readline())
             time.sleep(delays.uniform(0.05, 0.6))
+            # On a slow machine no run would get as far as saving, so one is given the time.
+            deadline = time.monotonic() + (30 if kill == 25 else 0)
+            while model.stat().st_mtime_ns == saved and time.monotonic() < deadline:
+                time.sleep(0.01)
             os.kill(child, signal.SIGKILL)
             assert parent.stdout.readline() == b"gone\n"
             models.add(load("m").sample("", Sampling(seed=0)))
